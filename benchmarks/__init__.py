@@ -1,0 +1,1 @@
+"""bt beside PyTorch and NumPy: `python -m benchmarks`."""
