@@ -29,8 +29,10 @@ def _serve(work, job, sender, page, timeout):
     leave_note("")
     try:
         sender.send(work(job, leave_note))
-    except Exception:
-        sender.send(Died("harness error", traceback.format_exc()))
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        how = f"{error!r} at {frame.filename}:{frame.lineno}, outside the compared call"
+        sender.send(Died(how, page[:].decode(errors="replace").strip()))
 
 
 def run_isolated(work, jobs, processes, timeout):

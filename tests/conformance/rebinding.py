@@ -19,6 +19,7 @@ class OutOfScope(Exception):
     """A sample that needs sparse tensors or complex32."""
 
 
+@functools.cache
 def resolve(library, path):
     return functools.reduce(getattr, filter(None, path.split(".")), library)
 
