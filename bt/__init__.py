@@ -1,0 +1,42 @@
+"""bt: PyTorch's CPU API on a small Cython core."""
+
+import importlib as _importlib
+import os as _os
+from math import e, inf, nan, pi
+from typing import Any as _Any
+
+try:
+    from bt._core.runtime.threads import get_num_threads, set_num_threads
+except ModuleNotFoundError as _error:
+    raise ImportError(
+        "bt is not built: run `pip install -e .` in the checkout, or import it from elsewhere"
+    ) from _error
+
+from bt import _ops, autograd
+from bt._core.dtypes import DTYPES as _DTYPES
+from bt._core.dtypes import DType as dtype
+from bt._core.dtypes import can_cast, get_default_dtype, promote_types, set_default_dtype
+from bt._core.layout import Size, broadcast_shapes
+from bt._core.modes import is_grad_enabled
+from bt._core.pointwise import result_type
+from bt._core.runtime.memory import OutOfMemoryError
+from bt._core.tensor import Tensor
+from bt._ops.conversion import SHORT_NAMES as _SHORT_NAMES
+from bt._ops.declare import FUNCTIONS as _FUNCTIONS
+from bt.autograd import enable_grad, no_grad, set_grad_enabled
+from bt.storage import UntypedStorage
+
+__version__ = "2.13.0+bt"
+newaxis = None
+
+globals().update(_FUNCTIONS, **_DTYPES, **{short: _DTYPES[name] for short, name in _SHORT_NAMES.items()})
+
+
+def __getattr__(name: str) -> _Any:
+    """Submodules load on first use."""
+    try:
+        return _importlib.import_module(f"bt.{name}")
+    except ModuleNotFoundError as error:
+        if error.name != f"bt.{name}":
+            raise
+    raise AttributeError(f"module 'bt' has no attribute '{name}'")

@@ -1,0 +1,3 @@
+from bt.compat.command import main
+
+raise SystemExit(main())

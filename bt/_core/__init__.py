@@ -1,0 +1,1 @@
+"""The compiled core. docs/architecture.md gives the layers."""

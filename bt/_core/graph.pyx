@@ -1,0 +1,145 @@
+"""Joins tensors to the autograd graph: edges, saved tensors, and histories rewritten by in-place operations."""
+cimport cython
+from cpython.object cimport PyObject
+from cpython.ref cimport _Py_REFCNT
+
+from bt._core.dtypes cimport FLOATING
+from bt._core.layout cimport tuple_of
+from bt._core.modes cimport NO_GRAD, PACK_SAVED, get_modes, set_modes
+from bt._core.node cimport Output
+from bt._core.tensor cimport alias_of, checked, is_tracked, writes_to
+
+import threading
+
+from bt._core.view_history import geometry_of, split_gradient
+
+# While the PACK_SAVED mode is on, `packing.hooks` is this thread's (pack, unpack) pair.
+packing = threading.local()
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class AccumulateGrad(Node):
+    """Where a leaf's gradient ends up. The engine does the adding."""
+
+    def __init__(self):
+        raise TypeError("an AccumulateGrad node belongs to a leaf, and cannot be created")
+
+    def __dealloc__(self):
+        if self.variable is not None and self.variable.accumulator == <PyObject*>self:
+            self.variable.accumulator = NULL
+
+    def name(self):
+        return "torch::autograd::AccumulateGrad"
+
+    def __repr__(self):
+        return f"<AccumulateGrad object at {id(self):#x}>"
+
+
+@cython.final
+cdef class CopySlices(Node):
+    """The history of a base after an in-place operation on one of its views."""
+
+    cdef tuple base, view
+
+    cpdef list backward(self, grad, list needs):
+        return split_gradient(grad, self.base, self.view)
+
+
+@cython.final
+@cython.freelist(64)
+cdef class Saved:
+    """A tensor kept for the backward pass, with the count of writes that it must still have then."""
+
+
+cpdef Node edge_to(tensor):
+    """The node that takes this tensor's gradient, or None if it needs none."""
+    cdef TensorBase source = checked(tensor)
+    cdef AccumulateGrad leaf
+    if not is_tracked(source):
+        return None
+    if source.node is not None:
+        return source.node
+    # An accumulator with no references is waiting its turn to be freed.
+    if source.accumulator != NULL and _Py_REFCNT(source.accumulator) > 0:
+        leaf = <AccumulateGrad>source.accumulator
+    else:
+        leaf = AccumulateGrad.__new__(AccumulateGrad)
+        leaf.variable, source.accumulator = source, <PyObject*>leaf
+    leaf.shape, leaf.dtype = <tuple>source.shape, source.dtype
+    return leaf
+
+
+cdef Saved save(TensorBase tensor, int position):
+    """Keeps an input (position -1), or one of a node's results, which would own the node if kept as it is."""
+    cdef Saved saved = Saved.__new__(Saved)
+    saved.value = tensor if position < 0 else alias_of(tensor)
+    saved.writes, saved.position = writes_to(tensor), position
+    modes = get_modes()
+    if modes & PACK_SAVED:
+        pack, saved.unpack_hook = packing.hooks
+        saved.edge = edge_to(tensor) if position < 0 else None
+        set_modes(modes & ~PACK_SAVED | NO_GRAD)
+        try:
+            saved.value = pack(saved.value)
+        finally:
+            set_modes(modes)
+    return saved
+
+
+cdef TensorBase restore(Saved saved, Node owner):
+    cdef TensorBase tensor
+    if saved.unpack_hook is not None:
+        tensor = alias_of(checked(saved.unpack_hook(saved.value)))
+        tensor.node, tensor.tracked = saved.edge, saved.edge is not None
+    else:
+        tensor = checked(saved.value)
+        if writes_to(tensor) != saved.writes:
+            raise RuntimeError(
+                f"one of the variables needed for gradient computation has been modified by an inplace operation: "
+                f"a tensor of size {list(tensor.shape)} saved by {owner.name()} is at version {writes_to(tensor)}; "
+                f"expected version {saved.writes} instead.")
+    if saved.position >= 0 and not get_modes() & NO_GRAD and tensor.dtype.kind >= FLOATING:
+        tensor = alias_of(tensor)
+        attach(tensor, owner if owner.shape is not None else output_of(owner, saved.position))
+    return tensor
+
+
+cdef int attach(TensorBase tensor, Node node) except -1:
+    """Makes a tensor the result of a node."""
+    node.shape, node.dtype = tuple_of(tensor.sizes, tensor.rank), tensor.dtype
+    tensor.node, tensor.tracked, tensor.frozen, tensor.history_version = node, True, False, writes_to(tensor)
+    return 0
+
+
+cdef Node output_of(Node parent, int position):
+    cdef Output output = Output.__new__(Output)
+    output.parent, output.position, output.edges = parent, position, [parent]
+    return output
+
+
+cdef int check_overwritable(TensorBase target) except -1:
+    """Refuses, before anything is written, a recorded in-place operation whose history could not be kept."""
+    if target.frozen:
+        raise RuntimeError("A view was created in no_grad mode and is being modified inplace with grad mode enabled.")
+    if target.tracked and target.node is None:
+        raise RuntimeError("a leaf Variable that requires grad is being used in an in-place operation.")
+    if target.base is not None and target.base.tracked and target.base.node is None:
+        raise RuntimeError("a view of a leaf Variable that requires grad is being used in an in-place operation.")
+    return 0
+
+
+cdef int rewrite_history(TensorBase target, Node node) except -1:
+    """Makes a tensor that was just overwritten the result of a node. Its base and sibling views follow."""
+    cdef CopySlices slices
+    cdef TensorBase base = target.base
+    cdef Node before = target.node if base is None else base.node
+    attach(target, node)
+    if base is not None and base.dtype.kind >= FLOATING:
+        slices = CopySlices.__new__(CopySlices)
+        slices.base, slices.view, slices.edges = geometry_of(base), geometry_of(target), [before, node]
+        attach(base, slices)
+        target.follow_base()
+    if before is not None and before.hooks is not None:
+        before.hooks.overwritten(target if base is None else base)
+    return 0

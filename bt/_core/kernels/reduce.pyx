@@ -1,0 +1,384 @@
+"""Folds each fiber of an array to one value.
+
+Short blocks are folded in vector lanes of the data's own type and combined in float64 or int64, so error does not
+grow with length. Blocks and their order follow from the shape alone, which gives the same bits at any thread count.
+"""
+from libc.math cimport fabs, fabsf
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from bt._core.kernels.cast cimport convert
+from bt._core.kernels.elements cimport (
+    FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, greater_of, idx, item_size, lesser_of, number,
+)
+from bt._core.runtime.memory cimport allocate, release
+from bt._core.runtime.threads cimport Task, parallel_for
+
+ctypedef fused lane:
+    uint8_t
+    int32_t
+    int64_t
+    float
+    double
+
+ctypedef fused wide:
+    int64_t
+    double
+
+cdef enum:
+    LANES = 32
+    RUN = 2048  # elements of a contiguous fiber folded before the lanes are combined
+    DEPTH = 32  # rows of neighbouring fibers folded before the same
+    WIDTH = 1024  # neighbouring fibers folded together
+    BATCH = 256  # contiguous fibers converted to the output dtype together
+    ENOUGH_ITEMS = 32  # with fewer fibers than this, long ones are cut into pieces for the threads
+    PIECE = 16384
+
+cdef struct Job:
+    Fibers fibers
+    Fold fold
+    idx piece, pieces
+    char* out
+    int out_code
+    double divisor
+    int64_t* positions
+
+
+cdef int accumulator_of(int code) noexcept nogil:
+    return FLOAT64 if code == FLOAT32 or code == FLOAT64 else INT64
+
+
+cdef Fold continuation_of(Fold fold) noexcept nogil:
+    """The fold that joins partial results."""
+    return SUM if fold == SQUARES or fold == MAGNITUDES else fold
+
+
+cdef inline lane term(Fold fold, lane x, lane center) noexcept nogil:
+    if lane is float:
+        if fold == MAGNITUDES:
+            return fabsf(x)
+    elif lane is double:
+        if fold == MAGNITUDES:
+            return fabs(x)
+    return (x - center) * (x - center) if fold == SQUARES else x
+
+
+cdef inline lane join(Fold fold, lane a, lane b) noexcept nogil:
+    if fold == MAXIMUM:
+        return greater_of(a, b)
+    if fold == MINIMUM:
+        return lesser_of(a, b)
+    return a * b if fold == PRODUCT else a + b
+
+
+cdef inline lane fold_run(Fold fold, const number* data, idx n, lane center) noexcept nogil:
+    """Folds n >= 1 contiguous elements."""
+    cdef lane[LANES] lanes
+    cdef lane total
+    cdef idx done = 1, j
+    if n < 8:
+        total = term(fold, <lane>data[0], center)
+    else:
+        done = 8
+        if n >= LANES:
+            for j in range(LANES):
+                lanes[j] = term(fold, <lane>data[j], center)
+            done = LANES
+            while done + LANES <= n:
+                for j in range(LANES):
+                    lanes[j] = join(fold, lanes[j], term(fold, <lane>data[done + j], center))
+                done += LANES
+            for j in range(8):
+                lanes[j] = join(fold, join(fold, lanes[j], lanes[j + 8]), join(fold, lanes[j + 16], lanes[j + 24]))
+        else:
+            for j in range(8):
+                lanes[j] = term(fold, <lane>data[j], center)
+        while done + 8 <= n:
+            for j in range(8):
+                lanes[j] = join(fold, lanes[j], term(fold, <lane>data[done + j], center))
+            done += 8
+        for j in range(4):
+            lanes[j] = join(fold, lanes[j], lanes[j + 4])
+        total = join(fold, join(fold, lanes[0], lanes[2]), join(fold, lanes[1], lanes[3]))
+    for j in range((n - done) & 7):
+        total = join(fold, total, term(fold, <lane>data[done + j], center))
+    return total
+
+
+cdef inline void fold_rows(Fold fold, lane* restrict lanes, const number* data, idx step, idx rows, idx width,
+                           const number* centers) noexcept nogil:
+    """Folds rows >= 1 onto one, four at a time."""
+    cdef idx done = 1, j
+    cdef lane center = 0
+    for j in range(width):
+        lanes[j] = term(fold, <lane>data[j], <lane>centers[j] if fold == SQUARES else center)
+    while done + 4 <= rows:
+        row = data + done * step
+        for j in range(width):
+            if fold == SQUARES:
+                center = <lane>centers[j]
+            lanes[j] = join(fold, lanes[j], join(
+                fold,
+                join(fold, term(fold, <lane>row[j], center), term(fold, <lane>row[j + step], center)),
+                join(fold, term(fold, <lane>row[j + 2 * step], center), term(fold, <lane>row[j + 3 * step], center))))
+        done += 4
+    while done < rows:
+        row = data + done * step
+        for j in range(width):
+            lanes[j] = join(fold, lanes[j], term(fold, <lane>row[j], <lane>centers[j] if fold == SQUARES else center))
+        done += 1
+
+
+cdef inline bint in_own_lanes(Fold fold, number _example) noexcept nogil:
+    if number is float:
+        return fold != PRODUCT
+    elif number is double:
+        return True
+    else:
+        return fold == MAXIMUM or fold == MINIMUM
+
+
+cdef inline bint out_of_range(Fold fold, number partial) noexcept nogil:
+    """Whether float32 lanes may have overflowed, or squares vanished, where float64 would hold them."""
+    if number is float:
+        if fold != MAXIMUM and fold != MINIMUM:
+            return (not fabsf(partial) < <float>3e38) | (fold == SQUARES) & (partial < <float>1e-30)
+    return False
+
+
+cdef inline wide fold_fiber(Fold fold, const number* data, idx n, number center, wide _example) noexcept nogil:
+    cdef wide total = 0, partial
+    cdef number narrow = 0
+    cdef idx done = 0, count
+    while done < n:
+        count = min(n - done, <idx>RUN)
+        if in_own_lanes(fold, center):
+            narrow = fold_run[number, number](fold, data + done, count, center)
+            partial = <wide>narrow
+        if not in_own_lanes(fold, center) or out_of_range(fold, narrow):
+            partial = fold_run[number, wide](fold, data + done, count, <wide>center)
+        total = join(fold, total, partial) if done else partial
+        done += count
+    return total
+
+
+cdef inline void fold_columns(Fold fold, wide* totals, const number* data, idx step, idx rows, idx width,
+                              const number* centers) noexcept nogil:
+    cdef number[WIDTH] narrow
+    cdef wide[WIDTH] block
+    cdef idx done = 0, count, j
+    cdef int redo
+    while done < rows:
+        count = min(rows - done, <idx>DEPTH)
+        partials = &block[0] if done else totals
+        redo = not in_own_lanes(fold, <number>0)
+        if not redo:
+            fold_rows[number, number](fold, narrow, data + done * step, step, count, width, centers)
+            for j in range(width):
+                redo |= out_of_range(fold, narrow[j])
+                partials[j] = <wide>narrow[j]
+        if redo:
+            fold_rows[wide, number](fold, partials, data + done * step, step, count, width, centers)
+        if done:
+            for j in range(width):
+                totals[j] = join(fold, totals[j], block[j])
+        done += count
+
+
+cdef void emit(const Job* job, wide* totals, idx count, idx position) noexcept nogil:
+    if wide is double:
+        if job.divisor != 1:
+            for j in range(count):
+                totals[j] /= job.divisor
+        if job.fold == SUM:
+            for j in range(count):
+                totals[j] += 0.0  # a sum of negative zeros starts from +0.0
+    convert(count, job.out + position * item_size(job.out_code), job.out_code, totals, accumulator_of(job.fibers.code))
+
+
+cdef inline void fold_contiguous(Fold fold, const Job* job, idx begin, idx end, const number* data,
+                                 wide* totals) noexcept nogil:
+    cdef const Fibers* fibers = &job.fibers
+    cdef idx fiber = begin // job.pieces, start = begin % job.pieces * job.piece, count
+    cdef number center = 0
+    while begin < end:
+        count = min(end - begin, <idx>BATCH)
+        for i in range(count):
+            if fold == SQUARES and fibers.centers != NULL:
+                center = (<const number*>fibers.centers)[fiber]
+            totals[i] = fold_fiber(fold, data + fiber * fibers.outer_step + start,
+                                   min(job.piece, fibers.length - start), center, <wide>0)
+            start += job.piece
+            if start >= fibers.length:
+                fiber, start = fiber + 1, 0
+        emit(job, totals, count, begin)
+        begin += count
+
+
+cdef inline void fold_strided(Fold fold, const Job* job, idx begin, idx end, const number* data,
+                              wide* totals) noexcept nogil:
+    cdef const Fibers* fibers = &job.fibers
+    cdef number[WIDTH] centers
+    cdef idx inner = fibers.inner, across = ceil_div(inner, WIDTH), column = begin % across * WIDTH
+    cdef idx plane = begin // across // job.pieces, piece = begin // across % job.pieces
+    cdef idx rows, width, abreast, taken, j
+    for _ in range(begin, end):
+        rows, width = min(job.piece, fibers.length - piece * job.piece), min(inner - column, <idx>WIDTH)
+        first = data + plane * fibers.outer_step + piece * job.piece * fibers.step + column
+        # Narrow rows that lie end to end are read as fewer, wider ones, so that they fill the vectors.
+        abreast = 16 if inner <= WIDTH // 16 and fibers.step == inner and rows >= 64 else 1
+        if fold == SQUARES:
+            for j in range(width):
+                centers[j] = (<const number*>fibers.centers)[plane * inner + column + j] if fibers.centers else 0
+            for j in range(width, width * abreast):
+                centers[j] = centers[j - width]
+        taken = rows - rows % 16 if abreast > 1 else rows
+        fold_columns(fold, totals, first, fibers.step * abreast, taken // abreast if abreast > 1 else rows,
+                     width * abreast, centers)
+        for j in range((rows - taken) * width):
+            totals[j] = join(fold, totals[j], term(fold, <wide>first[taken * width + j],
+                                                   <wide>centers[j] if fold == SQUARES else <wide>0))
+        while abreast > 1:
+            abreast //= 2
+            for j in range(width * abreast):
+                totals[j] = join(fold, totals[j], totals[j + width * abreast])
+        emit(job, totals, width, (plane * job.pieces + piece) * inner + column)
+        column += width
+        if column == inner:
+            column, piece = 0, piece + 1
+            if piece == job.pieces:
+                plane, piece = plane + 1, 0
+
+
+cdef inline void fold_items(Fold fold, const Job* job, idx begin, idx end, const number* data) noexcept nogil:
+    cdef double[WIDTH] totals
+    if number is float or number is double:
+        if job.fibers.inner == 1:
+            fold_contiguous(fold, job, begin, end, data, &totals[0])
+        else:
+            fold_strided(fold, job, begin, end, data, &totals[0])
+    elif job.fibers.inner == 1:
+        fold_contiguous(fold, job, begin, end, data, <int64_t*>totals)
+    else:
+        fold_strided(fold, job, begin, end, data, <int64_t*>totals)
+
+
+cdef void fold_task(const Job* job, idx begin, idx end, number* _scratch) noexcept nogil:
+    data = <const number*>job.fibers.data
+    if job.fold == SUM:
+        fold_items(SUM, job, begin, end, data)
+    elif job.fold == MAXIMUM:
+        fold_items(MAXIMUM, job, begin, end, data)
+    elif job.fold == MINIMUM:
+        fold_items(MINIMUM, job, begin, end, data)
+    elif job.fold == PRODUCT:
+        fold_items(PRODUCT, job, begin, end, data)
+    elif number is float or number is double:
+        if job.fold == SQUARES:
+            fold_items(SQUARES, job, begin, end, data)
+        else:
+            fold_items(MAGNITUDES, job, begin, end, data)
+
+
+cdef inline bint beats(Fold fold, number x, number best) noexcept nogil:
+    """The first NaN wins, and otherwise the first of the extremes."""
+    return (best == best) & ((not x <= best) if fold == MAXIMUM else (not x >= best))
+
+
+cdef inline idx locate_in_fiber(Fold fold, const number* data, idx n) noexcept nogil:
+    """Finds the best block with vectors, and only searches that one."""
+    cdef number best = data[0], extreme
+    cdef idx start = 0, at = 0
+    while start < n:
+        extreme = fold_run[number, number](fold, data + start, min(n - start, <idx>256), 0)
+        if beats(fold, extreme, best):
+            best, at = extreme, start
+        start += 256
+    start = at
+    for i in range(min(n, start + 256) - 1, start - 1, -1):
+        at = i if (data[i] == best) | (data[i] != data[i]) else at
+    return at
+
+
+cdef inline void locate_items(Fold fold, const Job* job, idx begin, idx end, const number* data) noexcept nogil:
+    cdef const Fibers* fibers = &job.fibers
+    cdef idx across = ceil_div(fibers.inner, WIDTH), width, column, item, i, j
+    cdef number[WIDTH] best
+    cdef int64_t[WIDTH] at
+    values = <number*>job.out
+    if fibers.inner == 1:
+        for item in range(begin, end):
+            job.positions[item] = locate_in_fiber(fold, data + item * fibers.outer_step, fibers.length)
+            values[item] = data[item * fibers.outer_step + job.positions[item]]
+        return
+    for item in range(begin, end):
+        column = item % across * WIDTH
+        width = min(fibers.inner - column, <idx>WIDTH)
+        row = data + item // across * fibers.outer_step + column
+        for j in range(width):
+            best[j], at[j] = row[j], 0
+        for i in range(1, fibers.length):
+            row += fibers.step
+            for j in range(width):
+                x, held, where = row[j], best[j], at[j]
+                better = beats(fold, <number>x, held)
+                best[j] = x if better else held
+                at[j] = i if better else where
+        column += item // across * fibers.inner
+        for j in range(width):
+            values[column + j], job.positions[column + j] = best[j], at[j]
+
+
+cdef void locate_task(const Job* job, idx begin, idx end, number* _scratch) noexcept nogil:
+    if job.fold == MAXIMUM:
+        locate_items(MAXIMUM, job, begin, end, <const number*>job.fibers.data)
+    else:
+        locate_items(MINIMUM, job, begin, end, <const number*>job.fibers.data)
+
+
+cdef Task typed_task(const Job* job, number _example) noexcept:
+    return <Task>fold_task[number] if job.positions == NULL else <Task>locate_task[number]
+
+
+cdef int run(Job* job) except -1:
+    cdef const Fibers* fibers = &job.fibers
+    cdef Task task
+    if fibers.code == FLOAT32:
+        task = typed_task[float](job, 0)
+    elif fibers.code == FLOAT64:
+        task = typed_task[double](job, 0)
+    elif fibers.code == UINT8:
+        task = typed_task[uint8_t](job, 0)
+    elif fibers.code == INT32:
+        task = typed_task[int32_t](job, 0)
+    else:
+        task = typed_task[int64_t](job, 0)
+    items = fibers.outer * job.pieces * ceil_div(fibers.inner, WIDTH)
+    cost = fibers.outer * fibers.length * fibers.inner * (0.03 + 0.02 * item_size(fibers.code)) + 4.0 * items
+    return parallel_for(task, job, items, cost if job.positions == NULL else 2 * cost, 0)
+
+
+cdef int fold_fibers(Fold fold, const Fibers* fibers, char* out, int out_code, double divisor) except -1:
+    """Writes [outer, inner] results, each divided by `divisor`. Fibers may not be empty."""
+    cdef Job job = Job(fibers[0], fold, fibers.length, 1, out, out_code, divisor, NULL)
+    if fibers.outer * ceil_div(fibers.inner, WIDTH) < ENOUGH_ITEMS:
+        shortest = max(<idx>DEPTH, PIECE // min(max(fibers.inner, 1), <idx>WIDTH))
+        job.piece = ceil_div(ceil_div(fibers.length, ENOUGH_ITEMS * 2), shortest) * shortest
+        job.pieces = ceil_div(fibers.length, job.piece)
+    if job.pieces == 1:
+        return run(&job)
+    cdef size_t size = fibers.outer * job.pieces * fibers.inner * 8
+    job.out, job.out_code, job.divisor = allocate(size), accumulator_of(fibers.code), 1
+    cdef Fibers partials = Fibers(job.out, job.out_code, fibers.outer, job.pieces, fibers.inner,
+                                  job.pieces * fibers.inner, fibers.inner, NULL)
+    cdef Job rest = Job(partials, continuation_of(fold), job.pieces, 1, out, out_code, divisor, NULL)
+    try:
+        run(&job)
+        return run(&rest)
+    finally:
+        release(job.out, size)
+
+
+cdef int locate_extremes(Fold fold, const Fibers* fibers, char* values, int64_t* positions) except -1:
+    """Writes each fiber's maximum or minimum, and where it first stands. Fibers may not be empty."""
+    cdef Job job = Job(fibers[0], fold, fibers.length, 1, values, fibers.code, 1, positions)
+    return run(&job)

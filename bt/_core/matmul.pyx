@@ -1,0 +1,88 @@
+"""The fronts of the matrix products, for real floats."""
+from bt._core.copying cimport broadcast_strides, copy_as, dense, fill, write_copy
+from bt._core.dtypes cimport FLOATING, dtype_of
+from bt._core.kernels.axes cimport Axis, axis_of
+from bt._core.kernels.elements cimport FLOAT32, MAX_RANK, idx
+from bt._core.kernels.gemm cimport Matrix, Product, multiply_batches
+from bt._core.layout cimport Layout, broadcast_into
+from bt._core.tensor cimport TensorBase, checked, data_of, is_meta, new_dense
+
+
+cdef inline TensorBase computable(TensorBase tensor):
+    return tensor if tensor.dtype.itemsize >= 4 else copy_as(tensor, dtype_of(FLOAT32))
+
+
+cdef inline idx batch_step(TensorBase tensor, int axis, int batches) noexcept:
+    axis -= batches - (tensor.rank - 2)
+    return tensor.strides[axis] * tensor.dtype.itemsize if axis >= 0 and tensor.sizes[axis] != 1 else 0
+
+
+cdef inline idx step_of(TensorBase tensor, int axis) noexcept:
+    """Any step suits an axis of size 1, and that of a contiguous one opens the fast paths."""
+    return (tensor.strides[axis] if axis >= 0 and tensor.sizes[axis] != 1 else 1) * tensor.dtype.itemsize
+
+
+def product(left, right, addend=None, bint transposed=False):
+    """`addend + left @ right` by matmul's rules for vectors and batches. `transposed` applies to `right`."""
+    cdef TensorBase a = checked(left), b = checked(right), extra = None if addend is None else checked(addend)
+    cdef Layout layout
+    cdef Axis[MAX_RANK] axes
+    cdef idx[MAX_RANK] spread
+    cdef Product job
+    if a.rank == 0 or b.rank == 0:
+        raise RuntimeError(f"both arguments to matmul need to be at least 1D, but they are {a.rank}D and {b.rank}D")
+    dtype = a.dtype
+    if b.dtype is not dtype or extra is not None and extra.dtype is not dtype:
+        raise RuntimeError(f"the operands of a matrix product must have the same dtype, but got {dtype} and "
+                           f"{b.dtype if b.dtype is not dtype else extra.dtype}")
+    if dtype.kind != FLOATING:
+        raise NotImplementedError(f"this product is not implemented for {dtype}")
+    cdef int b_rows = max(b.rank - 2, 0), b_columns = b.rank - 1 if b.rank > 1 else -1, i
+    if transposed and b.rank > 1:
+        b_rows, b_columns = b_columns, b_rows
+    job.m, job.k = a.sizes[a.rank - 2] if a.rank > 1 else 1, a.sizes[a.rank - 1]
+    job.n = b.sizes[b_columns] if b.rank > 1 else 1
+    if b.sizes[b_rows] != job.k:
+        raise RuntimeError(f"mat1 and mat2 shapes cannot be multiplied ({job.m}x{job.k} and {b.sizes[b_rows]}x{job.n})")
+
+    layout.rank = 0
+    broadcast_into(&layout, a.sizes, max(a.rank - 2, 0))
+    broadcast_into(&layout, b.sizes, max(b.rank - 2, 0))
+    cdef int batches = layout.rank
+    if a.rank > 1:
+        layout.sizes[layout.rank] = job.m
+        layout.rank += 1
+    if b.rank > 1:
+        layout.sizes[layout.rank] = job.n
+        layout.rank += 1
+    a, b = computable(a), computable(b)
+    if b.rank <= 2 and a.rank > 2:
+        a = dense(a, a.dtype)  # so that its batches fold into rows
+    out = new_dense(&layout, NULL, a.dtype, is_meta(a) or is_meta(b))
+    if extra is not None:
+        extra = computable(extra)
+        broadcast_strides(extra, layout.sizes, layout.rank, spread)
+    if is_meta(out) or out.count == 0 or job.k == 0:
+        if extra is None:
+            fill(out, 0)
+        else:
+            write_copy(out, extra)
+        return dense(out, dtype)
+
+    job.size = a.dtype.itemsize
+    job.a = Matrix(data_of(a), step_of(a, a.rank - 2), step_of(a, a.rank - 1))
+    job.b = Matrix(data_of(b), step_of(b, b_rows), step_of(b, b_columns))
+    job.c = Matrix(data_of(out), job.n * job.size, job.size)
+    job.addend = Matrix(NULL, 0, job.size)
+    if extra is not None and extra.rank == 1 and b.rank > 1 and extra.sizes[0] == job.n:
+        job.addend = Matrix(data_of(extra), 0, step_of(extra, 0))
+    elif extra is not None:
+        write_copy(out, extra)
+        job.addend = job.c
+    if b.rank <= 2 and a.rank > 2:
+        job.m, job.a.row, batches = a.count // job.k, job.k * job.size, 0
+    for i in range(batches):
+        axes[i] = axis_of(layout.sizes[i], out.strides[i] * job.size, batch_step(a, i, batches),
+                          batch_step(b, i, batches))
+    multiply_batches(&job, axes, batches)
+    return dense(out, dtype)

@@ -1,0 +1,1 @@
+"""CPU detection, threads and memory."""

@@ -1,0 +1,106 @@
+"""The thread count, and the one parallel loop that every kernel runs on."""
+from cython.parallel cimport prange
+
+from bt._core.runtime.memory cimport allocate, release
+
+import math
+import os
+from operator import index
+
+cdef extern from "vector.h" nogil:
+    enum: BT_THREADED
+    int bt_stop_workers()
+
+cdef enum:
+    MOST_THREADS = 1024
+    NANOSECONDS_A_THREAD = 3000  # less than this does not repay waking a worker
+    NANOSECONDS_WITH_GIL = 50000
+
+cdef int thread_count = 1
+cdef int running_kernels = 0
+cdef list kept = []
+
+
+cdef int threads_for(Py_ssize_t items, double nanoseconds) noexcept:
+    return <int>max(1.0, min(<double>thread_count, <double>items, nanoseconds / <double>NANOSECONDS_A_THREAD))
+
+
+cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds, size_t scratch_bytes) except -1:
+    """Splits range(items) among threads and gives each its own scratch memory. Call it with the GIL.
+
+    `nanoseconds` is a rough time for all the items on one core. An item's result must not depend on the range
+    that it falls in: that is what gives the same bits at any thread count.
+    """
+    global running_kernels
+    cdef int threads = threads_for(items, nanoseconds), thread
+    cdef size_t stride = (scratch_bytes + 63) // 64 * 64
+    if items <= 0:
+        return 0
+    cdef char* scratch = allocate(stride * threads) if stride else NULL
+    running_kernels += 1
+    if threads > 1:
+        for thread in prange(threads, nogil=True, num_threads=threads, schedule="static"):
+            task(job, items * thread // threads, items * (thread + 1) // threads, scratch + stride * thread)
+    elif nanoseconds > <double>NANOSECONDS_WITH_GIL:
+        with nogil:
+            task(job, 0, items, scratch)
+    else:
+        task(job, 0, items, scratch)
+    running_kernels -= 1
+    if stride:
+        release(scratch, stride * threads)
+    if kept and running_kernels == 0:
+        kept.clear()
+    return 0
+
+
+cdef int outlive_kernels(object owner) except -1:
+    """Keeps memory that a tensor lets go of, as long as another Python thread's kernel may be reading it."""
+    if running_kernels:
+        kept.append(owner)
+    return 0
+
+
+def get_num_threads():
+    """The most threads that one operation uses."""
+    return thread_count
+
+
+def set_num_threads(count, /):
+    """Sets the most threads that one operation uses. Results do not depend on it."""
+    global thread_count
+    if index(count) < 1:
+        raise RuntimeError("set_num_threads expects a positive integer")
+    thread_count = min(count, MOST_THREADS) if BT_THREADED else 1
+
+
+def container_quota():
+    """The cores that the cgroup (version 2 or 1) allows."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            words = []
+            for name in files:
+                with open(f"/sys/fs/cgroup/{name}") as file:
+                    words += file.read().split()
+        except OSError:
+            continue
+        if words[0].isdigit():
+            return math.ceil(int(words[0]) / float(words[1]))
+    return MOST_THREADS
+
+
+def default_count():
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, container_quota())
+
+
+def stop_workers():
+    """OpenMP would wait for ever, in a forked child, on workers that were not copied."""
+    bt_stop_workers()
+
+
+set_num_threads(default_count())
+os.register_at_fork(before=stop_workers)

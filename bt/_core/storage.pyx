@@ -1,0 +1,102 @@
+"""The bytes behind tensors: allocated here, foreign, or absent (the meta device)."""
+cimport cython
+from cpython.buffer cimport PyBuffer_FillInfo
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
+from libc.string cimport memcpy, memset
+
+from bt._core.runtime.memory cimport allocate, block_size, release
+
+
+cdef class Version:
+    """Counts in-place writes, so that autograd can tell when a saved tensor has changed."""
+
+
+@cython.final
+@cython.no_gc
+cdef class Storage(Version):
+    """A byte buffer. It never shrinks, and an address that it has given out stays valid as long as it lives."""
+
+    def __init__(self, Py_ssize_t nbytes=0):
+        if nbytes < 0:
+            raise RuntimeError(f"a storage cannot hold {nbytes} bytes")
+        if self.data == NULL and self.nbytes == 0:
+            self.data, self.reserved = allocate(nbytes), block_size(nbytes)
+        self.grow(nbytes)
+
+    def __dealloc__(self):
+        if self.reserved:
+            release(self.data, self.reserved)
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        if self.data == NULL:
+            raise BufferError("a storage on the meta device has no data")
+        PyBuffer_FillInfo(view, self, self.data, self.nbytes, self.read_only, flags)
+
+    cdef int grow(self, Py_ssize_t nbytes) except -1:
+        cdef Storage retired
+        if nbytes <= self.nbytes:
+            return 0
+        if self.data != NULL and self.reserved == 0:
+            raise RuntimeError("Trying to resize storage that is not resizable")
+        if self.data != NULL and <size_t>nbytes > self.reserved:
+            # A NumPy view or another thread may still use the old block. Sizes grow in steps, which bounds the waste.
+            block = allocate(nbytes)
+            memcpy(block, self.data, self.nbytes)
+            retired = foreign_storage(self.data, self.nbytes, self.owner, False)
+            retired.reserved = self.reserved
+            self.data, self.reserved, self.owner = block, block_size(nbytes), retired
+        self.nbytes = nbytes
+        return 0
+
+    def grow_to(self, Py_ssize_t nbytes):
+        """Makes room for at least this many bytes, keeping those that are there and zeroing the rest."""
+        cdef Py_ssize_t before = self.nbytes
+        self.grow(nbytes)
+        if self.data != NULL:
+            memset(self.data + before, 0, self.nbytes - before)
+
+    @property
+    def address(self):
+        return <size_t>self.data
+
+    @property
+    def is_meta(self):
+        return self.data == NULL
+
+    @property
+    def resizable(self):
+        return self.data == NULL or self.reserved != 0
+
+    @staticmethod
+    def from_buffer(buffer):
+        """Shares the memory of any contiguous buffer, such as a mapped file."""
+        view = memoryview(buffer)
+        if not view.contiguous:
+            raise ValueError("a storage needs a contiguous buffer")
+        cdef Py_buffer* exported = PyMemoryView_GET_BUFFER(view)
+        if exported.len == 0:
+            return new_storage(0, False)
+        # Whoever reaches the owner must not be able to release the memory, as they could a bare memoryview.
+        pinned = Pin()
+        (<Pin>pinned).view = view
+        return foreign_storage(<char*>exported.buf, exported.len, pinned, exported.readonly)
+
+
+@cython.no_gc
+cdef class Pin:
+    cdef object view
+
+
+cdef Storage new_storage(Py_ssize_t nbytes, bint meta):
+    cdef Storage storage = Storage.__new__(Storage)
+    if not meta:
+        storage.data = allocate(nbytes)
+        storage.reserved = block_size(nbytes)
+    storage.nbytes = nbytes
+    return storage
+
+
+cdef Storage foreign_storage(char* data, Py_ssize_t nbytes, object owner, bint read_only):
+    cdef Storage storage = Storage.__new__(Storage)
+    storage.data, storage.nbytes, storage.owner, storage.read_only = data, nbytes, owner, read_only
+    return storage

@@ -1,0 +1,303 @@
+"""The fronts of the operators that only change sizes, strides and offset."""
+from cpython.number cimport PyNumber_AsSsize_t
+from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
+
+from bt._core.copying cimport write_copy
+from bt._core.dtypes cimport DType, checked_dtype
+from bt._core.kernels.elements cimport MAX_RANK, idx
+from bt._core.layout cimport (
+    Layout, as_index, check_rank, dense_strides, element_count, product_overflows, read_ints, tuple_of, wrap_axis,
+)
+from bt._core.tensor cimport TensorBase, checked, is_meta, new_dense, read_layout, view_of
+
+from numpy import integer
+
+from bt._core.dtypes import DType as dtype_class
+from bt._core.tensor import from_storage
+
+cdef object numpy_integer = integer
+
+
+cdef inline int append(Layout* layout, idx size, idx stride) except -1:
+    check_rank(layout.rank + 1)
+    layout.sizes[layout.rank], layout.strides[layout.rank] = size, stride
+    layout.rank += 1
+    return 0
+
+
+cdef int read_shape(TensorBase tensor, object shape, Layout* layout) except -1:
+    """Reads a shape for the tensor's elements, working out the size given as -1."""
+    cdef int inferred = -1, i
+    layout.rank = read_ints(shape, layout.sizes)
+    for i in range(layout.rank):
+        if layout.sizes[i] == -1:
+            if inferred >= 0:
+                raise RuntimeError("only one dimension can be inferred")
+            inferred, layout.sizes[i] = i, 1
+    known = element_count(layout.sizes, layout.rank)
+    if inferred >= 0:
+        layout.sizes[inferred] = tensor.count // known if known and tensor.count % known == 0 else -1
+    if known != tensor.count if inferred < 0 else layout.sizes[inferred] < 0:
+        raise RuntimeError(f"shape '{list(tuple_of(layout.sizes, layout.rank))}' is invalid for input of size "
+                           f"{tensor.count}")
+    return 0
+
+
+cdef bint view_strides(TensorBase tensor, Layout* layout) noexcept:
+    """Finds strides that show the tensor's elements in the layout's sizes, if each gapless run splits evenly."""
+    cdef int old = tensor.rank - 1, new
+    cdef idx stride = 1, left = 1
+    if tensor.row_major:
+        dense_strides(layout, NULL)
+        return True
+    for new in range(layout.rank - 1, -1, -1):
+        if left == 1 and layout.sizes[new] != 1:
+            while tensor.sizes[old] == 1:
+                old -= 1
+            stride = tensor.strides[old]
+            while old >= 0 and (tensor.sizes[old] == 1 or tensor.strides[old] == stride * left):
+                left *= tensor.sizes[old]
+                old -= 1
+        if left % layout.sizes[new]:
+            return False
+        layout.strides[new] = stride
+        stride *= layout.sizes[new]
+        left //= layout.sizes[new]
+    return True
+
+
+def view(input, *size):
+    """The same elements in another shape, or the same bytes as another dtype, without a copy."""
+    cdef TensorBase tensor = checked(input)
+    cdef Layout layout
+    if len(size) == 1 and type(size[0]) is dtype_class:
+        return view_dtype(tensor, size[0])
+    read_shape(tensor, size, &layout)
+    if not view_strides(tensor, &layout):
+        raise RuntimeError("view size is not compatible with input tensor's size and stride (at least one dimension "
+                           "spans across two contiguous subspaces). Use .reshape(...) instead.")
+    return view_of(tensor, &layout, tensor.offset)
+
+
+def reshape(input, *shape):
+    """The same elements in another shape: a view where the strides allow, and otherwise a copy."""
+    cdef TensorBase tensor = checked(input)
+    cdef Layout layout, old
+    read_shape(tensor, shape, &layout)
+    if view_strides(tensor, &layout):
+        return view_of(tensor, &layout, tensor.offset)
+    read_layout(tensor, &old)
+    copy = new_dense(&old, NULL, tensor.dtype, is_meta(tensor))
+    write_copy(copy, tensor)
+    dense_strides(&layout, NULL)
+    copy.set_layout(layout.sizes, layout.strides, layout.rank)
+    return copy
+
+
+cdef TensorBase view_dtype(TensorBase tensor, DType dtype):
+    """Reinterprets the bytes. The result takes no part in autograd, unless the dtype is the same."""
+    cdef Layout layout
+    cdef idx before = tensor.dtype.itemsize, after = dtype.itemsize
+    cdef int last = tensor.rank - 1
+    read_layout(tensor, &layout)
+    if before != after:
+        whole = last >= 0 and layout.strides[last] == 1 and not (layout.sizes[last] | tensor.offset) * before % after
+        for i in range(last):
+            whole = whole and not layout.strides[i] * before % after
+            layout.strides[i] = layout.strides[i] * before // after
+        if not whole:
+            raise RuntimeError(f"cannot view {tensor.dtype} as {dtype}: the last axis must be contiguous, and it, "
+                               "the other strides and the offset must be whole numbers of new elements")
+        layout.sizes[last] = layout.sizes[last] * before // after
+    result = view_of(tensor, &layout, tensor.offset * before // after)
+    if dtype is not tensor.dtype:
+        result.dtype, result.frozen, result.base = dtype, False, None
+    return result
+
+
+def restride(input, size, stride, storage_offset, dtype):
+    """A view with any layout and dtype that stays within the storage."""
+    cdef TensorBase tensor = checked(input)
+    cdef TensorBase wanted = from_storage(tensor.memory, dtype, size, stride, storage_offset)
+    cdef Layout layout
+    read_layout(wanted, &layout)
+    result = view_of(tensor, &layout, wanted.offset)
+    result.dtype = checked_dtype(dtype)
+    return result
+
+
+def permute(input, *dims):
+    """A view with the axes in this order."""
+    cdef TensorBase tensor = checked(input)
+    cdef idx[MAX_RANK] order
+    cdef Layout layout
+    cdef size_t seen = 0
+    layout.rank = read_ints(dims, order)
+    if layout.rank != tensor.rank:
+        raise RuntimeError(f"permute got {layout.rank} dims for a tensor of {tensor.rank} dimensions")
+    for i in range(layout.rank):
+        axis = wrap_axis(order[i], tensor.rank)
+        if seen >> axis & 1:
+            raise RuntimeError("permute(): duplicate dims are not allowed.")
+        seen |= (<size_t>1) << axis
+        layout.sizes[i], layout.strides[i] = tensor.sizes[axis], tensor.strides[axis]
+    return view_of(tensor, &layout, tensor.offset)
+
+
+cdef TensorBase swapped(TensorBase tensor, int a, int b):
+    cdef Layout layout
+    read_layout(tensor, &layout)
+    if a != b:
+        layout.sizes[a], layout.strides[a] = tensor.sizes[b], tensor.strides[b]
+        layout.sizes[b], layout.strides[b] = tensor.sizes[a], tensor.strides[a]
+    return view_of(tensor, &layout, tensor.offset)
+
+
+def transpose(input, dim0, dim1):
+    """A view with two axes swapped."""
+    cdef TensorBase tensor = checked(input)
+    return swapped(tensor, wrap_axis(dim0, tensor.rank), wrap_axis(dim1, tensor.rank))
+
+
+def t(input):
+    """The transpose of a matrix, as a view. Vectors and 0-d tensors stay as they are."""
+    cdef TensorBase tensor = checked(input)
+    if tensor.rank > 2:
+        raise RuntimeError(f"t() expects a tensor with <= 2 dimensions, but self is {tensor.rank}D")
+    return swapped(tensor, 0, tensor.rank == 2)
+
+
+def expand(input, *size):
+    """A view that repeats axes of size 1, and new leading axes, without a copy. -1 keeps a size."""
+    cdef TensorBase tensor = checked(input)
+    cdef Layout layout
+    layout.rank = read_ints(size, layout.sizes)
+    cdef int added = layout.rank - tensor.rank, i
+    if added < 0:
+        raise RuntimeError(f"expand: the number of sizes provided ({layout.rank}) must be greater or equal to the "
+                           f"number of dimensions in the tensor ({tensor.rank})")
+    for i in range(layout.rank - 1, -1, -1):
+        layout.strides[i] = 0
+        if i >= added and (layout.sizes[i] == -1 or layout.sizes[i] == tensor.sizes[i - added]):
+            layout.sizes[i], layout.strides[i] = tensor.sizes[i - added], tensor.strides[i - added]
+        elif i >= added and tensor.sizes[i - added] != 1:
+            raise RuntimeError(f"The expanded size of the tensor ({layout.sizes[i]}) must match the existing size "
+                               f"({tensor.sizes[i - added]}) at non-singleton dimension {i}.")
+        elif layout.sizes[i] == 1 and i + 1 < layout.rank:
+            layout.strides[i] = layout.sizes[i + 1] * layout.strides[i + 1]
+    return view_of(tensor, &layout, tensor.offset)
+
+
+def squeeze(input, dim=None, *more):
+    """A view without the axes of size 1, or without those of them that are named."""
+    cdef TensorBase tensor = checked(input)
+    cdef idx[MAX_RANK] dims
+    cdef Layout layout
+    cdef size_t named = ~<size_t>0
+    if dim is not None:
+        named = 0
+        for i in range(read_ints((dim, *more) if more else dim, dims)):
+            axis = wrap_axis(dims[i], tensor.rank)
+            if named >> axis & 1:
+                raise RuntimeError(f"dim {axis} appears multiple times in the list of dims")
+            named |= (<size_t>1) << axis
+    layout.rank = 0
+    for i in range(tensor.rank):
+        if tensor.sizes[i] != 1 or not named >> i & 1:
+            append(&layout, tensor.sizes[i], tensor.strides[i])
+    return view_of(tensor, &layout, tensor.offset)
+
+
+cdef inline idx stride_before(TensorBase tensor, int axis) noexcept:
+    return tensor.sizes[axis] * tensor.strides[axis] if axis < tensor.rank else 1
+
+
+def unsqueeze(input, dim):
+    """A view with a new axis of size 1."""
+    cdef TensorBase tensor = checked(input)
+    cdef Layout layout
+    cdef int axis = wrap_axis(dim, tensor.rank + 1), i
+    layout.rank = 0
+    for i in range(tensor.rank + 1):
+        if i == axis:
+            append(&layout, 1, stride_before(tensor, i))
+        if i < tensor.rank:
+            append(&layout, tensor.sizes[i], tensor.strides[i])
+    return view_of(tensor, &layout, tensor.offset)
+
+
+def narrow(input, dim, start, length):
+    """A view of `length` positions along an axis, from `start`."""
+    cdef TensorBase tensor = checked(input)
+    cdef Layout layout
+    cdef idx first = as_index(start), count = as_index(length)
+    if tensor.rank == 0:
+        raise RuntimeError("narrow() cannot be applied to a 0-dim tensor.")
+    cdef int axis = wrap_axis(dim, tensor.rank)
+    cdef idx size = tensor.sizes[axis]
+    if count < 0:
+        raise RuntimeError("narrow(): length must be non-negative.")
+    if not -size <= first <= size:
+        raise IndexError(f"start out of range (expected to be in range of [{-size}, {size}], but got {first})")
+    first += size if first < 0 else 0
+    if count > size - first:
+        raise RuntimeError(f"start ({first}) + length ({count}) exceeds dimension size ({size}).")
+    read_layout(tensor, &layout)
+    layout.sizes[axis] = count
+    return view_of(tensor, &layout, tensor.offset + first * tensor.strides[axis])
+
+
+cdef inline bint is_basic_item(object item) except -1:
+    return (type(item) is int or type(item) is slice or item is None or item is Ellipsis
+            or not isinstance(item, TensorBase) and isinstance(item, numpy_integer))
+
+
+def is_basic(key):
+    """Whether an index has only ints, slices, None and an ellipsis, and so gives a view."""
+    if type(key) is not tuple:
+        return is_basic_item(key)
+    for item in <tuple>key:
+        if not is_basic_item(item):
+            return False
+    return True
+
+
+def basic_index(input, key):
+    """The view that ints, slices, None and an ellipsis select."""
+    cdef TensorBase tensor = checked(input)
+    cdef tuple items = <tuple>key if type(key) is tuple else (key,)
+    cdef Layout layout
+    cdef idx offset = tensor.offset, skipped = tensor.rank, start, stop, step, size
+    cdef int axis = 0
+    for item in items:
+        skipped -= item is not None and item is not Ellipsis
+    if skipped < 0:
+        raise IndexError(f"too many indices for tensor of dimension {tensor.rank}")
+    layout.rank = 0
+    for item in items:
+        if item is None:
+            append(&layout, 1, stride_before(tensor, axis))
+        elif item is Ellipsis:
+            for _ in range(skipped):
+                append(&layout, tensor.sizes[axis], tensor.strides[axis])
+                axis += 1
+            skipped = 0
+        elif type(item) is slice:
+            PySlice_Unpack(item, &start, &stop, &step)
+            if step < 0:
+                raise ValueError("step must be greater than zero")
+            size = PySlice_AdjustIndices(tensor.sizes[axis], &start, &stop, step)
+            if product_overflows(step, tensor.strides[axis], &step) or step >> 59:
+                step = tensor.strides[axis]  # such a step reaches no second element
+            append(&layout, size, step)
+            offset += start * tensor.strides[axis]
+            axis += 1
+        else:
+            start, size = PyNumber_AsSsize_t(item, IndexError), tensor.sizes[axis]
+            if not -size <= start < size:
+                raise IndexError(f"index {start} is out of bounds for dimension {axis} with size {size}")
+            offset += (start + size if start < 0 else start) * tensor.strides[axis]
+            axis += 1
+    for axis in range(axis, tensor.rank):
+        append(&layout, tensor.sizes[axis], tensor.strides[axis])
+    return view_of(tensor, &layout, offset)

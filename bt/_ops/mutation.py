@@ -1,0 +1,68 @@
+"""Operators that overwrite a tensor without reading it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bt._core.copying import copy_into, fill
+from bt._core.layout import int_tuple
+from bt._core.tensor import Tensor, detach_in_place, from_storage
+from bt._ops.declare import FUNCTIONS, Operand, inplace_method, method, primitive
+from bt._ops.devices import contiguous_format
+
+
+def no_gradient(grad: Tensor) -> Tensor:
+    """The rule for an input that the result does not depend on."""
+    return grad.new_zeros(()).expand(grad.shape)
+
+
+@inplace_method
+@primitive(input=no_gradient, other=lambda grad: grad, mutates=True, node_name="CopyBackwards")
+def _copy(input: Tensor, other: Operand, non_blocking: bool = False) -> None:
+    """Overwrites the tensor with `other`, broadcast to its shape and converted to its dtype."""
+    (copy_into if isinstance(other, Tensor) else fill)(input, other)
+
+
+@inplace_method
+@primitive(input=no_gradient, value=lambda grad: grad, mutates=True, node_name="FillBackward0")
+def _fill(input: Tensor, value: Operand) -> None:
+    """Sets every element to a number or a 0-d tensor."""
+    if isinstance(value, Tensor) and value.ndim:
+        raise RuntimeError(f"fill_ only supports 0-dimension value tensor but got tensor with {value.ndim} dimensions.")
+    if not input.is_meta:
+        fill(input, value.item() if isinstance(value, Tensor) else value)
+
+
+@inplace_method
+@primitive(input=no_gradient, mutates=True, node_name="ZeroBackward0")
+def _zero(input: Tensor) -> None:
+    """Sets every element to zero."""
+    fill(input, 0)
+
+
+@method
+def resize_(self: Tensor, *size: Any, memory_format: Any = contiguous_format) -> Tensor:
+    """Gives the tensor a new shape over the same storage, which grows if it must. New elements are uninitialised."""
+    shape = int_tuple(size)
+    if shape != self.shape or memory_format is not contiguous_format:
+        if self.requires_grad:
+            raise RuntimeError("cannot resize variables that require grad")
+        strides = memory_format.strides_for(shape)
+        self.data = from_storage(self._storage, self.dtype, shape, strides, self.storage_offset(), grow=True)
+    return self
+
+
+@method
+def detach_(self: Tensor) -> Tensor:
+    """Cuts the tensor off from its history, making it a leaf."""
+    return detach_in_place(self)
+
+
+@method
+def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
+    """Sets whether autograd records operations on this leaf."""
+    self.requires_grad = requires_grad
+    return self
+
+
+FUNCTIONS.update(fill=_fill.operator, fill_=_fill, zero_=_zero, detach_=detach_)

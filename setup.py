@@ -1,0 +1,117 @@
+"""Builds every .pyx under bt/. Kernels are translated once and compiled once per instruction set."""
+
+import os
+import platform
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError, LinkError
+
+KERNELS = "bt._core.kernels"
+AVX2 = ["-mavx2", "-mfma", "-mf16c", "-mbmi2"]
+AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
+INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
+if platform.machine() in ("x86_64", "AMD64"):
+    INSTRUCTION_SETS |= {"avx2": AVX2, "avx512": AVX512}
+
+COMMON_FLAGS = ["-g0", "-fwrapv", "-fno-strict-aliasing", "-fvisibility=hidden", "-ffp-contract=off", "-w"]
+# Kernels specialise by inlining functions with constant arguments, and their branches must become vector selects.
+KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math", "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
+GCC_KERNEL_FLAGS = ["-fno-thread-jumps", "-fno-split-paths", "--param=avoid-fma-max-bits=0"]
+MACROS = [("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("CYTHON_CLINE_IN_TRACEBACK", "0")]
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "infer_types": True,
+    "auto_pickle": False,
+    "annotation_typing": False,
+}
+GENERATED = Path("build/cython")
+JOBS = os.cpu_count() or 1
+
+
+def translated(sources: list[Path]) -> list[Extension]:
+    modules = [Extension(".".join(path.with_suffix("").parts), [str(path)]) for path in sources]
+    return cythonize(modules, build_dir=str(GENERATED), compiler_directives=DIRECTIVES, nthreads=JOBS, quiet=True)
+
+
+def variant(kernel: Extension, isa: str) -> Extension:
+    """The kernel for one instruction set. It gets a stub source, as object files are named after their source."""
+    name = kernel.name.rpartition(".")[2]
+    stub = GENERATED / isa / f"{name}.c"
+    if not stub.exists():
+        stub.parent.mkdir(parents=True, exist_ok=True)
+        stub.write_text(f'#include "{os.path.relpath(kernel.sources[0], stub.parent)}"\n')
+    flags = KERNEL_FLAGS + INSTRUCTION_SETS[isa] + kernel.extra_compile_args
+    return Extension(f"{KERNELS}.{isa}.{name}", [str(stub)], depends=kernel.sources, extra_compile_args=flags)
+
+
+def extensions(sources: list[Path], instruction_sets: list[str]) -> list[Extension]:
+    modules = []
+    for module in translated(sources):
+        if module.name.startswith(KERNELS):
+            modules += [variant(module, isa) for isa in instruction_sets]
+        else:
+            module.extra_compile_args = ["-O2", *module.extra_compile_args]
+            modules.append(module)
+    for module in modules:
+        module.extra_compile_args = COMMON_FLAGS + module.extra_compile_args
+        module.include_dirs = ["bt/_core/runtime", numpy.get_include()]
+        module.define_macros = list(MACROS)
+        module.depends = [*module.depends, "bt/_core/runtime/vector.h"]
+        module.libraries = ["m"]
+    return modules
+
+
+class Build(build_ext):
+    """Adds the flags that only some compilers take, and compiles on every core."""
+
+    def accepts(self, flags: list[str], header: str = "stddef.h") -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.c")
+            source.write_text(f"#include <{header}>\nint main(void) {{ return 0; }}\n")
+            try:
+                objects = self.compiler.compile([str(source)], folder, extra_postargs=["-Werror", *flags])
+                self.compiler.link_executable(objects, "probe", folder, extra_postargs=flags)
+            except (CompileError, LinkError):
+                return False
+        return True
+
+    def build_extensions(self) -> None:
+        openmp = ["-fopenmp"] if self.accepts(["-fopenmp"], "omp.h") else []
+        if not openmp:
+            print("bt: the compiler has no OpenMP, so this build runs on one thread", file=sys.stderr)
+        tuning = GCC_KERNEL_FLAGS if self.accepts(GCC_KERNEL_FLAGS) else []
+        for module in self.extensions:
+            if module.name.startswith(KERNELS):
+                module.extra_compile_args += tuning
+            elif module.name.endswith(".threads"):
+                module.extra_compile_args += openmp
+                module.extra_link_args += openmp
+        with ThreadPoolExecutor(JOBS) as pool:
+            list(pool.map(self.build_extension, self.extensions))
+
+    def copy_extensions_to_source(self) -> None:
+        for isa in INSTRUCTION_SETS:
+            Path(*KERNELS.split("."), isa).mkdir(exist_ok=True)
+        super().copy_extensions_to_source()
+
+
+if __name__ == "__main__":
+    compat = ["bt.compat", *(f"bt.compat.{name}" for name in find_packages("compat"))]
+    setup(
+        packages=find_packages(include=["bt", "bt.*"]) + compat,
+        package_dir={"bt.compat": "compat"},
+        package_data={"": ["py.typed", "*.pyi"]},
+        include_package_data=False,
+        ext_modules=extensions(sorted(Path("bt").rglob("*.pyx")), list(INSTRUCTION_SETS)),
+        cmdclass={"build_ext": Build},
+    )
