@@ -1,10 +1,10 @@
 """The front of every reduction: it arranges any axes of any layout as passes of the reduce kernel."""
-from libc.math cimport NAN
+from libc.math cimport NAN, sqrt
 from libc.stdint cimport int64_t, uint64_t
 
 from bt._core.copying cimport copy_as, dense, fill, write_copy
 from bt._core.dtypes cimport COMPLEX, FLOATING, DType, checked_dtype, dtype_of
-from bt._core.kernels.elements cimport INT64, MAX_RANK, UINT64, idx, widened
+from bt._core.kernels.elements cimport FLOAT32, FLOAT64, INT64, MAX_RANK, UINT64, idx, widened
 from bt._core.kernels.reduce cimport (
     MAGNITUDES, MAXIMUM, MINIMUM, PRODUCT, SQUARES, SUM, Fibers, Fold, accumulator_of, continuation_of, fold_fibers,
     locate_extremes,
@@ -160,22 +160,93 @@ cdef TensorBase sum_complex(Fold fold, TensorBase tensor, uint64_t mask, DType d
     return wrap(sums.memory, dtype, &layout, 0)
 
 
+cdef double fiber_length(TensorBase tensor, uint64_t mask) noexcept:
+    cdef double length = 1
+    for i in range(tensor.rank):
+        length *= tensor.sizes[i] if mask >> i & 1 else 1
+    return length
+
+
+cdef TensorBase roots(TensorBase squares):
+    """Takes the square roots of a fresh float64 result in place."""
+    if not is_meta(squares):
+        values = <double*>data_of(squares)
+        for i in range(squares.count):
+            values[i] = sqrt(values[i])
+    return squares
+
+
+cdef TensorBase cast_to(object tensor, object dtype):
+    cdef TensorBase source = checked(tensor)
+    return source if dtype is None or dtype is source.dtype else copy_as(source, checked_dtype(dtype))
+
+
 def reduce(Fold fold, tensor, dims=None, bint keepdim=False, dtype=None, correction=None, TensorBase centers=None):
     """Folds a tensor along some axes, in float64 or int64, and rounds once to `dtype`.
 
-    With a `correction`, divides by the number of elements folded less that. `centers` are for Fold.SQUARES, and
-    broadcast against the tensor.
+    With a `correction`, divides by the number of elements folded less that. `centers` are for the folds that
+    subtract one, and broadcast against the result.
     """
     cdef TensorBase source = checked(tensor)
     cdef uint64_t mask = axes_mask(dims, source.rank)
     cdef DType element = source.dtype if dtype is None else checked_dtype(dtype)
-    cdef double divisor = 1
+    cdef double divisor = 1 if correction is None else max(fiber_length(source, mask) - <double>correction, 0.0)
     check_convertible(element.code)
-    if correction is not None:
-        for i in range(source.rank):
-            divisor *= source.sizes[i] if mask >> i & 1 else 1
-        divisor = max(divisor - <double>correction, 0.0)
     return finished(fold_axes(fold, source, mask, element, divisor, centers), 0 if keepdim else mask)
+
+
+def sum(input, dim=None, keepdim=False, *, dtype=None):
+    """The sum of all elements, or along some axes. Integers and bools are summed as int64."""
+    cdef TensorBase source = cast_to(input, dtype)
+    cdef uint64_t mask = axes_mask(dim, source.rank)
+    element = source.dtype if dtype is not None or source.dtype.kind >= FLOATING else dtype_of(INT64)
+    return finished(fold_axes(SUM, source, mask, element, 1, None), 0 if keepdim else mask)
+
+
+def mean(input, dim=None, keepdim=False, *, dtype=None):
+    """The mean of all elements, or along some axes."""
+    cdef TensorBase source = cast_to(input, dtype)
+    cdef uint64_t mask = axes_mask(dim, source.rank)
+    if source.dtype.kind < FLOATING:
+        raise RuntimeError(f"mean(): the dtype must be floating point or complex, not {source.dtype}")
+    return finished(fold_axes(SUM, source, mask, source.dtype, fiber_length(source, mask), None),
+                    0 if keepdim else mask)
+
+
+def euclidean_norm(tensor, dims, bint keepdim):
+    """The root of the sum of squares, which is held in float64 until the root is taken."""
+    cdef TensorBase source = checked(tensor)
+    cdef uint64_t mask = axes_mask(dims, source.rank)
+    squares = fold_axes(SQUARES, source, mask, dtype_of(FLOAT64), 1, None)
+    return finished(dense(roots(squares), source.dtype), 0 if keepdim else mask)
+
+
+cdef bint is_off_center(TensorBase means, TensorBase variances) except -1:
+    """Whether the rounding of any mean is large enough to show in its variance."""
+    cdef double limit = 1e5 if means.dtype.code == FLOAT32 else 1e14
+    if is_meta(means):
+        return False
+    wide = dense(means, variances.dtype)
+    centers, spreads = <double*>data_of(wide), <double*>data_of(variances)
+    for i in range(means.count):
+        if centers[i] * centers[i] > limit * spreads[i] > 0:
+            return True
+    return False
+
+
+def moments(tensor, dims, bint keepdim, double correction, bint root):
+    """The variances of real floats, or with `root` the standard deviations, and the means."""
+    cdef TensorBase source = checked(tensor)
+    cdef uint64_t mask = axes_mask(dims, source.rank), dropped = 0 if keepdim else mask
+    cdef double length = fiber_length(source, mask), freedom = max(length - correction, 0.0)
+    cdef DType dtype = source.dtype, narrow = dtype_of(widened(dtype.code)), wide = dtype_of(FLOAT64)
+    means = finished(fold_axes(SUM, source, mask, narrow, length, None), 0)
+    variances = finished(fold_axes(SQUARES, source, mask, wide, freedom, means), 0)
+    if is_off_center(means, variances):
+        source = cast_to(source, narrow) - means
+        variances = fold_axes(SQUARES, source, mask, wide, freedom, fold_axes(SUM, source, mask, narrow, length, None))
+    return (finished(dense(roots(variances) if root else variances, dtype), dropped),
+            finished(dense(means, dtype), dropped))
 
 
 def extremes(Fold fold, tensor, dim, bint keepdim=False):
