@@ -122,12 +122,12 @@ class History:
                 yield from (Batch(call.action, call.slots, call.values.to(dtype)) for call in calls)
 
     def _out_of_range(self, size: int) -> IndexError:
-        for number, call in enumerate(self._calls):
-            slots = from_data(call.slots).view(-1)
-            if len(bad := slots[(slots < -size) | (slots >= size)]):
-                break
-        name = NAMES[call.action]
-        return IndexError(f"operation {number} ({name}): index {bad[0].item()} is out of range for {size} elements")
+        return next(
+            IndexError(f"operation {number} ({NAMES[call.action]}): index {slot} is out of range for {size} elements")
+            for number, call in enumerate(self._calls)
+            for slot in from_data(call.slots).view(-1).tolist()
+            if not -size <= slot < size
+        )
 
 
 def _exact(value: Any) -> Tensor:

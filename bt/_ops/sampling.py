@@ -64,7 +64,15 @@ def _normal(input: Tensor, mean: float = 0, std: float = 1, *, generator: Genera
         raise RuntimeError(f"normal expects std >= 0.0, but found std {std}")
     if input.dtype.is_complex:
         input, std = view_as_real(input), std / math.sqrt(2)
-    if _floats_to_fill("normal_", input):
+    if not _floats_to_fill("normal_", input):
+        return
+    count = input.numel()
+    if input.dtype.itemsize < 4 and count > 16 and count % 16 and input.is_contiguous():
+        # For half types, PyTorch skips the ragged uniforms and takes the last 16 from one more block.
+        draws = stream_of(generator).normal(allocate(count + -count % 16, float32), mean, std)
+        copy_into(input.view(-1), draws[:count])
+        copy_into(input.view(-1)[-16:], draws[-16:])
+    else:
         stream_of(generator).normal(input, mean, std)
 
 

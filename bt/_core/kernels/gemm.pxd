@@ -3,7 +3,7 @@ from bt._core.kernels.elements cimport idx
 
 cdef enum:
     TILE_ROWS = 6
-    GEMM_SCRATCH = 320 * 1024
+    GEMM_SCRATCH = 352 * 1024
 
 cdef struct Matrix:
     char* data

@@ -15,7 +15,7 @@ from bt._core.runtime.vector cimport TILE_VECTORS, VECTOR_BYTES, bt_zero, prefet
 cdef enum:
     PANEL = TILE_VECTORS * VECTOR_BYTES
     DEPTH = 256  # of a block along k
-    BLOCK_BYTES = 768  # of a block of B along n
+    BLOCK_BYTES = 1024  # of a block of B along n, at full depth
     A_BYTES = 384  # of a packed block of A along m
     THIN = 4  # with no more rows than this, packing B would cost more than the product
     STREAM_DEPTH = 16
@@ -119,9 +119,14 @@ cdef void multiply_panels(const Product* product, idx panel_step) noexcept nogil
         left = product.m - row
         rows = 4 if left == 7 or left == 8 else min(left, <idx>TILE_ROWS)  # a tile of one or two rows is slow
         a, b, column = at(product.a, row, 0), product.b.data, 0
+        upcoming = row + rows if product.m * product.k * size > L1_BYTES else product.m
         while column < product.n:
             width = min(product.n - column, columns)
             c, addend = at(product.c, row, column), at(product.addend, row, column)
+            if upcoming < min(product.m, row + 2 * TILE_ROWS) and product.a.column == size:
+                for line in range(ceil_div(product.k * size, 64)):  # one row of A's next strip with each tile
+                    prefetch(product.a.data + upcoming * product.a.row + 64 * line)
+                upcoming += 1
             direct = dense and (width == columns or width * size == VECTOR_BYTES)
             if not direct and addend.data != NULL:
                 memset(buffer, 0, sizeof(buffer))
@@ -165,7 +170,8 @@ cdef inline Product part_of(const Product* whole, idx row, idx m, idx column, id
 cdef void multiply_packed(const Product* whole, char* scratch) noexcept nogil:
     cdef int size = whole.size
     cdef idx depth = whole.k if whole.k <= DEPTH else ceil_div(whole.k, ceil_div(whole.k, DEPTH))
-    cdef idx width = BLOCK_BYTES // size, height = A_BYTES // size, panel_step
+    cdef idx height = A_BYTES // size, panel_step, panels = ceil_div(whole.n * size, PANEL)
+    cdef idx width = ceil_div(panels, ceil_div(panels, DEPTH * BLOCK_BYTES // PANEL // depth)) * PANEL // size
     cdef char* packed_a = scratch + DEPTH * BLOCK_BYTES
     cdef Product block, strip
     # Rows of a transposed A share cache lines, and its columns would fight over cache sets.
@@ -319,6 +325,16 @@ cdef void multiply_parts(void* job_, idx begin, idx end, char* scratch) noexcept
             multiply_by(job.method, &part, scratch)
 
 
+cdef idx column_parts(idx m, idx n, int size, idx threads) noexcept nogil:
+    """The split of C whose largest part takes least. Packing B counts as some more rows, and reading A as columns."""
+    cdef idx columns = PANEL // size, best = 1, least = -1, parts
+    for parts in range(1, threads + 1):
+        work = (ceil_div(m, threads // parts) + 8) * (ceil_div(ceil_div(n, parts), columns) * columns + 4)
+        if least < 0 or work < least:
+            best, least = parts, work
+    return best
+
+
 cdef int multiply_batches(const Product* product, Axis* batches, int rank) except -1:
     """One product for each position of `batches`, whose operands are c, a and b. k is at least 1.
 
@@ -338,10 +354,6 @@ cdef int multiply_batches(const Product* product, Axis* batches, int rank) excep
     cdef idx threads = threads_for(count * m * n, cost)
     job.row_parts = job.column_parts = 1
     if count < 8 * threads and count % threads:
-        # Splitting n first means that no part of B is packed twice.
-        job.column_parts = threads
-        while job.method == PACKED and job.column_parts > 1 and (
-                threads % job.column_parts or n < 32 * job.column_parts or 8 * n < m * job.column_parts):
-            job.column_parts -= 1
+        job.column_parts = column_parts(m, n, product.size, threads) if job.method == PACKED else threads
         job.row_parts = threads // job.column_parts
     return parallel_for(multiply_parts, &job, count * job.row_parts * job.column_parts, cost, GEMM_SCRATCH)

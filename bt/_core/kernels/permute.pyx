@@ -20,6 +20,7 @@ ctypedef fused cell:
 cdef enum:
     TILE_BYTES = 16384
     SHORT_ROW = 8
+    CACHED_BYTES = 2 << 20
 
 cdef struct Copy:
     char* out
@@ -52,13 +53,21 @@ cdef inline void transpose_square(char* out, idx out_row, const char* source, id
 cdef inline void transpose(char* out, idx out_row, const char* source, idx source_column, idx rows, idx columns,
                            int size) noexcept nogil:
     """Needs a whole square each way. Ragged edges are covered by a last square that overlaps its neighbour."""
-    cdef idx side = 16 // size, row, column
-    for j in range(ceil_div(columns, side)):
-        column = min(j * side, columns - side)
-        for i in range(ceil_div(rows, side)):
-            row = min(i * side, rows - side)
-            transpose_square(out + row * out_row + column * size, out_row,
-                             source + column * source_column + row * size, source_column, size)
+    cdef idx side = 16 // size
+    cdef bint along_output = source_column % 512 != 0  # otherwise the source's lines would evict each other
+    cdef idx lines = rows if along_output else columns, length = columns if along_output else rows
+    cdef idx out_step = size if along_output else out_row, source_step = source_column if along_output else size
+    for i in range(ceil_div(lines, side)):
+        line = min(i * side, lines - side)
+        to = out + line * (out_row + size - out_step)
+        start = source + line * (source_column + size - source_step)
+        for _ in range(length // side):
+            transpose_square(to, out_row, start, source_column, size)
+            to += side * out_step
+            start += side * source_step
+        if length % side:
+            back = side - length % side
+            transpose_square(to - back * out_step, out_row, start - back * source_step, source_column, size)
 
 
 cdef inline void copy_bytes(char* out, const char* source, idx count) noexcept nogil:
@@ -166,6 +175,22 @@ cdef void copy_tiles(void* job, idx begin, idx end, char* stage) noexcept nogil:
                 locate(copy.outer, copy.rank, plane, offsets)
 
 
+cdef inline idx even_part(idx size, idx most) noexcept nogil:
+    """About `most`, in whole register squares, such that no sliver is left over."""
+    return size if size <= most else ceil_div(ceil_div(size, ceil_div(size, most)), 16) * 16
+
+
+cdef void choose_tile(Copy* copy, int size, bint crossing, bint large) noexcept nogil:
+    """A transposing tile is square in the cache. From memory it is larger, as short runs defeat the prefetcher."""
+    cdef idx cells = TILE_BYTES // size * (4 if crossing and large else 1), width = cells
+    if crossing:
+        width = max((128 if copy.staged else 256) if large else 64, cells // copy.rows.size)
+    copy.tile_columns = even_part(copy.columns.size, width)
+    copy.tile_rows = max(cells // copy.tile_columns, 1)
+    if crossing:
+        copy.tile_rows = even_part(copy.rows.size, copy.tile_rows)
+
+
 cdef int permute(char* out, const char* source, Axis* axes, int rank, int size) except -1:
     """Copies between two layouts that do not overlap. Operand 0 of `axes` is the output; source steps may be <= 0."""
     cdef Copy copy
@@ -187,14 +212,12 @@ cdef int permute(char* out, const char* source, Axis* axes, int rank, int size) 
             nearest = i
     cdef bint crossing = nearest >= 0 and 0 < abs(axes[nearest].step[1]) < abs(copy.columns.step[1])
     copy.rows = take_axis(axes, &rank, nearest if crossing else rank - 1)
-    copy.tile_columns = min(copy.columns.size, TILE_BYTES // size)
-    if crossing:
-        copy.tile_columns = min(copy.columns.size, max(64, TILE_BYTES // size // copy.rows.size))
-    copy.tile_rows = TILE_BYTES // size // copy.tile_columns
-    # Output rows far apart compete for the same cache sets, so they are written whole, from a buffer.
-    copy.staged = crossing and copy.rows.size > SHORT_ROW and copy.rows.step[0] >= 512
+    # Output rows a power of two apart compete for the same cache sets, so they are written whole, from a buffer.
+    copy.staged = crossing and copy.rows.size > SHORT_ROW and copy.rows.step[0] % 512 == 0
+    choose_tile(&copy, size, crossing, cells * size > CACHED_BYTES)
     if copy.columns.step[1] != size and copy.columns.step[1] != 0:
         cost += cells * 0.2
     copy.out, copy.source, copy.outer, copy.rank, copy.size = out, source, axes, rank, size
     tiles = ceil_div(copy.rows.size, copy.tile_rows) * ceil_div(copy.columns.size, copy.tile_columns)
-    return parallel_for(copy_tiles, &copy, cell_count(axes, rank) * tiles, cost, TILE_BYTES if copy.staged else 0)
+    return parallel_for(copy_tiles, &copy, cell_count(axes, rank) * tiles, cost,
+                        copy.tile_rows * copy.tile_columns * size if copy.staged else 0)

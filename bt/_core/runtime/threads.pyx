@@ -15,6 +15,7 @@ cdef enum:
     MOST_THREADS = 1024
     NANOSECONDS_A_THREAD = 3000  # less than this does not repay waking a worker
     NANOSECONDS_WITH_GIL = 50000
+    SCRATCH_GAP = 8192
 
 cdef int thread_count = 1
 cdef int running_kernels = 0
@@ -33,7 +34,8 @@ cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds
     """
     global running_kernels
     cdef int threads = threads_for(items, nanoseconds), thread
-    cdef size_t stride = (scratch_bytes + 63) // 64 * 64
+    # The gap stops one core's prefetcher from taking the lines that the next core works in.
+    cdef size_t stride = (scratch_bytes + 63) // 64 * 64 + (SCRATCH_GAP if scratch_bytes and threads > 1 else 0)
     if items <= 0:
         return 0
     cdef char* scratch = allocate(stride * threads) if stride else NULL
