@@ -4,15 +4,18 @@ from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 
 from bt._core.copying cimport write_copy
 from bt._core.dtypes cimport DType, checked_dtype
+from bt._core.graph cimport check_overwritable
 from bt._core.kernels.elements cimport MAX_RANK, idx
 from bt._core.layout cimport (
     Layout, as_index, check_rank, dense_strides, element_count, product_overflows, read_ints, tuple_of, wrap_axis,
 )
-from bt._core.tensor cimport TensorBase, checked, is_meta, new_dense, read_layout, view_of
+from bt._core.modes cimport NO_GRAD, get_modes
+from bt._core.tensor cimport (
+    TensorBase, checked, is_meta, is_tracked, new_dense, read_layout, version_of, view_of, writes_to,
+)
 
 from numpy import integer
 
-from bt._core.dtypes import DType as dtype_class
 from bt._core.tensor import from_storage
 
 cdef object numpy_integer = integer
@@ -23,6 +26,15 @@ cdef inline int append(Layout* layout, idx size, idx stride) except -1:
     layout.sizes[layout.rank], layout.strides[layout.rank] = size, stride
     layout.rank += 1
     return 0
+
+
+cdef inline object given_once(tuple spread, object keyword):
+    """Integers that were passed one by one, or together under their keyword."""
+    if keyword is None and not spread:
+        raise TypeError("missing a required argument: the sizes or dims")
+    if keyword is not None and spread:
+        raise TypeError("the sizes or dims were given both by position and by keyword")
+    return spread if keyword is None else keyword
 
 
 cdef int read_shape(TensorBase tensor, object shape, Layout* layout) except -1:
@@ -66,24 +78,26 @@ cdef bint view_strides(TensorBase tensor, Layout* layout) noexcept:
     return True
 
 
-def view(input, *size):
+def view(input, *sizes, size=None, dtype=None):
     """The same elements in another shape, or the same bytes as another dtype, without a copy."""
     cdef TensorBase tensor = checked(input)
     cdef Layout layout
-    if len(size) == 1 and type(size[0]) is dtype_class:
-        return view_dtype(tensor, size[0])
-    read_shape(tensor, size, &layout)
+    if dtype is not None:
+        return view_dtype(tensor, checked_dtype(given_once(sizes if size is None else (size,), dtype)))
+    if len(sizes) == 1 and type(sizes[0]) is DType:
+        return view_dtype(tensor, sizes[0])
+    read_shape(tensor, given_once(sizes, size), &layout)
     if not view_strides(tensor, &layout):
         raise RuntimeError("view size is not compatible with input tensor's size and stride (at least one dimension "
                            "spans across two contiguous subspaces). Use .reshape(...) instead.")
     return view_of(tensor, &layout, tensor.offset)
 
 
-def reshape(input, *shape):
+def reshape(input, *sizes, shape=None):
     """The same elements in another shape: a view where the strides allow, and otherwise a copy."""
     cdef TensorBase tensor = checked(input)
     cdef Layout layout, old
-    read_shape(tensor, shape, &layout)
+    read_shape(tensor, given_once(sizes, shape), &layout)
     if view_strides(tensor, &layout):
         return view_of(tensor, &layout, tensor.offset)
     read_layout(tensor, &old)
@@ -126,13 +140,13 @@ def restride(input, size, stride, storage_offset, dtype):
     return result
 
 
-def permute(input, *dims):
+def permute(input, *axes, dims=None):
     """A view with the axes in this order."""
     cdef TensorBase tensor = checked(input)
     cdef idx[MAX_RANK] order
     cdef Layout layout
     cdef size_t seen = 0
-    layout.rank = read_ints(dims, order)
+    layout.rank = read_ints(given_once(axes, dims), order)
     if layout.rank != tensor.rank:
         raise RuntimeError(f"permute got {layout.rank} dims for a tensor of {tensor.rank} dimensions")
     for i in range(layout.rank):
@@ -167,11 +181,11 @@ def t(input):
     return swapped(tensor, 0, tensor.rank == 2)
 
 
-def expand(input, *size):
+def expand(input, *sizes, size=None, implicit=False):
     """A view that repeats axes of size 1, and new leading axes, without a copy. -1 keeps a size."""
     cdef TensorBase tensor = checked(input)
     cdef Layout layout
-    layout.rank = read_ints(size, layout.sizes)
+    layout.rank = read_ints(given_once(sizes, size), layout.sizes)
     cdef int added = layout.rank - tensor.rank, i
     if added < 0:
         raise RuntimeError(f"expand: the number of sizes provided ({layout.rank}) must be greater or equal to the "
@@ -247,6 +261,113 @@ def narrow(input, dim, start, length):
     return view_of(tensor, &layout, tensor.offset + first * tensor.strides[axis])
 
 
+cdef int axis_to_cut(TensorBase tensor, object dim, object error) except -1:
+    if tensor.rank == 0:
+        raise error("expected at least a 1-dimensional tensor")
+    return wrap_axis(dim, tensor.rank)
+
+
+cdef void read_layout_without(TensorBase tensor, int axis, Layout* layout) noexcept:
+    layout.rank = tensor.rank - 1
+    for i in range(layout.rank):
+        layout.sizes[i], layout.strides[i] = tensor.sizes[i + (i >= axis)], tensor.strides[i + (i >= axis)]
+
+
+cdef inline idx offset_at(TensorBase tensor, int axis, idx position) except -1:
+    cdef idx size = tensor.sizes[axis]
+    if not -size <= position < size:
+        raise IndexError(f"index {position} is out of bounds for dimension {axis} with size {size}")
+    return (position + size if position < 0 else position) * tensor.strides[axis]
+
+
+def select(input, dim, index):
+    """The slice at one position along an axis, as a view without that axis."""
+    cdef TensorBase tensor = checked(input)
+    cdef int axis = axis_to_cut(tensor, dim, IndexError)
+    cdef Layout layout
+    read_layout_without(tensor, axis, &layout)
+    return view_of(tensor, &layout, tensor.offset + offset_at(tensor, axis, as_index(index)))
+
+
+def unbind(input, dim=0):
+    """The slices along an axis, as views without that axis."""
+    cdef TensorBase tensor = checked(input)
+    cdef int axis = axis_to_cut(tensor, dim, IndexError)
+    cdef Layout layout
+    cdef idx step = tensor.strides[axis], i
+    read_layout_without(tensor, axis, &layout)
+    return tuple([view_of(tensor, &layout, tensor.offset + i * step) for i in range(tensor.sizes[axis])])
+
+
+cdef tuple cut(TensorBase tensor, int axis, object lengths):
+    cdef Layout layout
+    cdef idx done = 0, length, size = tensor.sizes[axis], step = tensor.strides[axis], offset = tensor.offset
+    read_layout(tensor, &layout)
+    pieces = []
+    for item in lengths:
+        length = as_index(item)
+        if not 0 <= length <= size - done:
+            done = -1
+            break
+        layout.sizes[axis] = length
+        pieces.append(view_of(tensor, &layout, offset + done * step))
+        done += length
+    if done != size:
+        raise RuntimeError(f"split_with_sizes expects split_sizes to be non-negative and to sum exactly to {size} "
+                           f"(input tensor's size at dimension {axis}), but got split_sizes={list(lengths)}")
+    return tuple(pieces)
+
+
+cdef list even_lengths(idx size, idx length):
+    cdef idx whole = (size - 1) // length if size else 0
+    return [length] * whole + [size - whole * length]
+
+
+def split_with_sizes(input, split_sizes, dim=0):
+    """Consecutive views along an axis, of these lengths."""
+    cdef TensorBase tensor = checked(input)
+    return cut(tensor, axis_to_cut(tensor, dim, RuntimeError), split_sizes)
+
+
+def split(input, split_size, dim=0):
+    """Consecutive views along an axis: all of one length but the last, or of each length in a list."""
+    cdef TensorBase tensor = checked(input)
+    cdef int axis = axis_to_cut(tensor, dim, RuntimeError)
+    if isinstance(split_size, (tuple, list)):
+        return cut(tensor, axis, split_size)
+    cdef idx length = as_index(split_size), size = tensor.sizes[axis]
+    if length < 0 or length == 0 and size:
+        raise RuntimeError(f"split_size must be positive for a dimension of size {size}, but got {length}")
+    return cut(tensor, axis, even_lengths(size, length))
+
+
+def chunk(input, chunks, dim=0):
+    """At most `chunks` consecutive views along an axis, all of one length but the last."""
+    cdef TensorBase tensor = checked(input)
+    cdef int axis = axis_to_cut(tensor, dim, RuntimeError)
+    cdef idx count = as_index(chunks), size = tensor.sizes[axis]
+    if count <= 0:
+        raise RuntimeError(f"chunk expects `chunks` to be greater than 0, got: {count}")
+    return cut(tensor, axis, even_lengths(size, (size - 1) // count + 1) if size else [0] * count)
+
+
+def become(input, view):
+    """Gives a tensor the layout and history of a view of its storage. This counts as a write."""
+    cdef TensorBase tensor = checked(input), wanted = checked(view)
+    cdef bint recording = is_tracked(tensor) and not get_modes() & NO_GRAD
+    if wanted.memory is not tensor.memory or wanted.dtype is not tensor.dtype:
+        raise RuntimeError("a tensor can only take the layout of a view of its own elements")
+    if recording:
+        check_overwritable(tensor)
+        tensor.node = wanted.node
+    if wanted is not tensor:
+        tensor.set_layout(wanted.sizes, wanted.strides, wanted.rank)
+    tensor.offset = wanted.offset
+    version_of(tensor).writes = writes_to(tensor) + 1
+    tensor.history_version = writes_to(tensor)
+    return tensor
+
+
 cdef inline bint is_basic_item(object item) except -1:
     return (type(item) is int or type(item) is slice or item is None or item is Ellipsis
             or not isinstance(item, TensorBase) and isinstance(item, numpy_integer))
@@ -293,10 +414,7 @@ def basic_index(input, key):
             offset += start * tensor.strides[axis]
             axis += 1
         else:
-            start, size = PyNumber_AsSsize_t(item, IndexError), tensor.sizes[axis]
-            if not -size <= start < size:
-                raise IndexError(f"index {start} is out of bounds for dimension {axis} with size {size}")
-            offset += (start + size if start < 0 else start) * tensor.strides[axis]
+            offset += offset_at(tensor, axis, PyNumber_AsSsize_t(item, IndexError))
             axis += 1
     for axis in range(axis, tensor.rank):
         append(&layout, tensor.sizes[axis], tensor.strides[axis])

@@ -135,6 +135,18 @@ class memory_format(_Constant):
             step *= shape[axis] if self.rank else max(shape[axis], 1)
         return tuple(strides)
 
+    def orders(self, tensor: Tensor) -> bool:
+        """Whether a tensor's strides, with or without gaps, put the channels innermost."""
+        if tensor.ndim != self.rank:
+            return False
+        sizes, strides = tensor.shape, tensor.stride()
+        reach = strides[1]
+        for axis in (1, *range(tensor.ndim - 1, 1, -1), 0):
+            if not sizes[axis] or not reach or strides[axis] < reach or axis == 0 and reach == strides[1]:
+                return False
+            reach = strides[axis] * sizes[axis]
+        return True
+
     def describes(self, tensor: Tensor) -> bool:
         if self.rank is None:
             return tensor.is_contiguous()
@@ -150,6 +162,12 @@ contiguous_format = memory_format("contiguous_format")
 preserve_format = memory_format("preserve_format")
 channels_last = memory_format("channels_last", 4)
 channels_last_3d = memory_format("channels_last_3d", 5)
+
+
+def suggested_format(tensor: Tensor) -> memory_format:
+    """The format for a result that follows this tensor: channels last if it is, and otherwise row-major."""
+    candidate = channels_last if tensor.ndim == 4 else channels_last_3d
+    return candidate if candidate.orders(tensor) else contiguous_format
 
 
 def check_strided(wanted: layout | None) -> None:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import math
 import warnings
+from array import array
+from mmap import mmap
 from typing import Any
 
 import numpy as np
 
 from bt._core import interop
 from bt._core.copying import fill
-from bt._core.dtypes import DType, as_dtype, int64
+from bt._core.dtypes import DType, as_dtype
 from bt._core.layout import int_tuple
 from bt._core.pointwise import result_type
 from bt._core.storage import Storage
 from bt._core.tensor import Tensor, allocate, allocate_like, from_storage
 from bt._ops.declare import FUNCTIONS, Number, function, method
-from bt._ops.devices import DeviceLike, check_strided, memory_format, on_meta, preserve_format
+from bt._ops.devices import CPU, DeviceLike, check_strided, contiguous_format, memory_format, on_meta, preserve_format
 
 
 def new_tensor_of(
@@ -190,20 +191,75 @@ def as_tensor(data: Any, dtype: DType | None = None, device: DeviceLike = None) 
 
 
 @function
-def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: DType | None = None, **options: Any) -> Tensor:
-    """The numbers from `start` up to but not including `end`, `step` apart."""
-    start, end, step = map(plain_number, (0, start, step) if end is None else (start, end, step))
-    whole = not result_type(start, end, step).is_floating_point
-    dtype = as_dtype(dtype, int64 if whole else None)
-    if not step:
-        raise RuntimeError("step must be nonzero")
-    if not (math.isfinite(start) and math.isfinite(end)) or (end - start) * step < 0:
-        raise RuntimeError(f"the range {start} -> {end} is not finite, or is inconsistent with the sign of the step")
-    count = len(range(start, end, step)) if whole else math.ceil((end - start) / step)
-    values = allocate(count, dtype)
-    if count:
-        values.copy_(interop.from_numpy(np.arange(start, end, step) if whole else start + np.arange(count) * step))
-    return placed(values, **options)
+def scalar_tensor(s: Number, *, dtype: DType | None = None, **options: Any) -> Tensor:
+    """A 0-d tensor holding a number, by default in the default float dtype."""
+    return fill(new_tensor_of((), dtype, **options), plain_number(s))
+
+
+@function
+def eye(n: int, m: int | None = None, *, dtype: DType | None = None, **options: Any) -> Tensor:
+    """A matrix with ones on its diagonal and zeros elsewhere."""
+    matrix = fill(new_tensor_of((n, n if m is None else m), dtype, **options), 0)
+    rows, columns = matrix.shape
+    fill(from_storage(matrix._storage, matrix.dtype, min(rows, columns), columns + 1), 1)
+    return matrix
+
+
+@function
+def empty_permuted(size: Any, physical_layout: Any, **options: Any) -> Tensor:
+    """An uninitialised tensor whose axes lie in memory in this order, from outermost to innermost."""
+    sizes, order = int_tuple(size), int_tuple(physical_layout)
+    if sorted(order) != list(range(len(sizes))):
+        raise RuntimeError(f"physical_layout {list(order)} must name each of the {len(sizes)} dimensions once")
+    strides = contiguous_format.strides_for(tuple(sizes[axis] for axis in order))
+    return empty_strided(sizes, [strides[order.index(axis)] for axis in range(len(sizes))], **options)
+
+
+@method
+def new_empty_strided(
+    self: Tensor, size: Any, stride: Any, *, dtype: DType | None = None, device: DeviceLike = None, **options: Any
+) -> Tensor:
+    """An uninitialised tensor with these strides, and this one's dtype and device."""
+    return empty_strided(size, stride, dtype=dtype or self.dtype, device=device or self.device, **options)
+
+
+@function
+def frombuffer(buffer: Any, *, dtype: DType, count: int = -1, offset: int = 0, requires_grad: bool = False) -> Tensor:
+    """A vector that shares the memory of a buffer, from a byte offset. By default it takes all that is left."""
+    data, itemsize = memoryview(buffer).cast("B"), as_dtype(dtype).itemsize
+    left = len(data) - offset
+    if offset < 0 or left <= 0 or count == 0 or (left % itemsize if count < 0 else count * itemsize > left):
+        raise ValueError(f"a buffer of {len(data)} bytes does not hold count={count} of {dtype} at offset {offset}")
+    vector = from_storage(Storage.from_buffer(data[offset:]), dtype, left // itemsize if count < 0 else count, 1)
+    return placed(vector, CPU, requires_grad)
+
+
+@function
+def asarray(
+    obj: Any,
+    *,
+    dtype: DType | None = None,
+    device: DeviceLike = None,
+    copy: bool | None = None,
+    requires_grad: bool | None = None,
+) -> Tensor:
+    """A tensor, array, buffer or sequence as a tensor. It shares memory if it can, unless `copy` says otherwise."""
+    if isinstance(obj, Tensor):
+        shared = obj.detach() if requires_grad is False and obj.requires_grad else obj
+    elif isinstance(obj, np.ndarray):
+        shared = interop.from_numpy(obj) if copy is False else interop.from_array(obj)
+    elif isinstance(obj, bytes | bytearray | memoryview | array | mmap):
+        shared = frombuffer(obj, dtype=as_dtype(dtype))
+    elif hasattr(obj, "__dlpack__"):
+        shared = interop.from_numpy(np.from_dlpack(obj))
+    elif copy is False:
+        raise ValueError("can't alias arbitrary sequence into a tensor.")
+    else:
+        return tensor(obj, dtype=dtype, device=device, requires_grad=bool(requires_grad))
+    result = shared.to(device=device, dtype=dtype, copy=bool(copy))
+    if copy is False and result is not shared:
+        raise ValueError(f"can't alias a tensor of {shared.dtype} on {shared.device} with another dtype or device")
+    return result.requires_grad_() if requires_grad else result
 
 
 FUNCTIONS["from_numpy"] = interop.from_numpy

@@ -3,31 +3,34 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from bt._core import views as fronts
-from bt._core.dtypes import DType
-from bt._core.interop import from_numpy
-from bt._core.layout import int_tuple, wrap_dim
+from bt._core.layout import broadcast_shapes, int_tuple, wrap_dim, wrap_dims
 from bt._core.tensor import Tensor
 from bt._ops.declare import attribute, function, method, primitive, public
-from bt._ops.devices import contiguous_format
+from bt._ops.padding import padded
 
 
 def _reshaped_back(grad: Tensor, input_shape: tuple[int, ...]) -> Tensor:
     return grad.reshape(input_shape)
 
 
-def _permuted_back(grad: Tensor, dims: Any) -> Tensor:
-    order = [dim % grad.ndim for dim in int_tuple(dims)]
+def _permuted_back(grad: Tensor, axes: Any, dims: Any) -> Tensor:
+    order = [dim % grad.ndim for dim in int_tuple(axes or dims)]
     return grad.permute(sorted(range(grad.ndim), key=order.__getitem__))
 
 
 def _padded_back(grad: Tensor, input_shape: tuple[int, ...], dim: int, start: int, length: int) -> Tensor:
+    size = input_shape[dim]
+    before = int(start) + (size if start < 0 else 0)
+    return padded(grad, ((dim, before, size - before - int(length)),), 0)
+
+
+def _selected_back(grad: Tensor, input_shape: tuple[int, ...], dim: int, index: int) -> Tensor:
     whole = grad.new_zeros(input_shape)
-    whole.narrow(dim, start, length).copy_(grad)
+    select(whole, dim, index).copy_(grad)
     return whole
 
 
@@ -42,6 +45,7 @@ unsqueeze = public()(primitive(input=_reshaped_back)(fronts.unsqueeze))
 transpose = public()(primitive(input=lambda grad, dim0, dim1: grad.transpose(dim0, dim1))(fronts.transpose))
 t = public()(primitive(input=lambda grad: grad.t())(fronts.t))
 narrow = public()(primitive(input=_padded_back, node_name="SliceBackward0")(fronts.narrow))
+select = public()(primitive(input=_selected_back)(fronts.select))
 
 
 @method
@@ -88,92 +92,113 @@ def mT(self: Tensor) -> Tensor:
     return transpose(self, -2, -1) if self.ndim else self
 
 
-def _cells(sizes: tuple[int, ...], strides: tuple[int, ...], offset: int) -> Tensor:
-    """The storage position of each element, in row-major order."""
-    positions = np.array([offset])
-    for size, step in zip(sizes, strides):
-        positions = np.add.outer(positions, np.arange(size) * step).ravel()
-    return from_numpy(positions)
+@attribute
+def H(self: Tensor) -> Tensor:
+    """The conjugate transpose of a matrix."""
+    if self.ndim not in (0, 2):
+        raise RuntimeError(f"tensor.H is only supported on matrices (2-D tensors). Got {self.ndim}-D tensor.")
+    return adjoint(self)
 
 
-def _repeats_cells(sizes: tuple[int, ...], strides: tuple[int, ...]) -> bool:
-    reach = 1
-    for step, size in sorted(zip(strides, sizes)):
-        if size > 1 and step < reach:
-            return True
-        reach += (size - 1) * step
-    return False
-
-
-def _restrided_back(grad: Tensor, source: tuple[Any, ...], stride: tuple[int, ...], offset: int) -> Tensor:
-    """Adds the gradient up by storage cell, and shares each cell's among the input elements that show it."""
-    sizes, strides, start = source
-    if not grad.numel() or 0 in sizes:
-        return grad.new_zeros(sizes)
-    low = min(start, offset)
-    ends = [at + sum((n - 1) * step for n, step in zip(*axes)) for *axes, at in (source, (grad.shape, stride, offset))]
-    cells = grad.new_zeros(max(ends) + 1 - low)
-    if _repeats_cells(grad.shape, stride):
-        cells.index_put_((_cells(grad.shape, stride, offset - low),), grad.reshape(-1), accumulate=True)
-    else:
-        as_strided(cells, grad.shape, stride, offset - low).copy_(grad)
-    if _repeats_cells(sizes, strides):
-        shown = np.bincount(_cells(sizes, strides, start - low).numpy(), minlength=len(cells))
-        cells = cells / from_numpy(np.maximum(shown, 1))
-    return as_strided(cells, sizes, strides, start - low)
-
-
-@primitive(input=_restrided_back, node_name="AsStridedBackward0")
-def _restride(input: Tensor, source: tuple[Any, ...], size: Any, stride: tuple[int, ...], offset: int) -> Tensor:
-    return fronts.restride(input, size, stride, offset, input.dtype)
+@attribute
+def mH(self: Tensor) -> Tensor:
+    """The conjugate transpose of each matrix in the last two axes."""
+    return adjoint(self)
 
 
 @public()
-def as_strided(input: Tensor, size: Any, stride: Any, storage_offset: int | None = None) -> Tensor:
-    """A view with any sizes, strides and offset that stay within the storage."""
-    offset = input.storage_offset()
-    source = (input.shape, input.stride(), offset)
-    return _restride(input, source, size, int_tuple(stride), offset if storage_offset is None else storage_offset)
+def adjoint(input: Tensor) -> Tensor:
+    """The conjugate transpose of each matrix in the last two axes; a view if the tensor is real."""
+    return input.mT.conj() if input.dtype.is_complex else input.mT
+
+
+@public()
+def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
+    """A view with two axes swapped."""
+    return transpose(input, axis0, axis1)
+
+
+@public()
+def swapdims(input: Tensor, dim0: int, dim1: int) -> Tensor:
+    """A view with two axes swapped."""
+    return transpose(input, dim0, dim1)
+
+
+@public("moveaxis")
+def movedim(input: Tensor, source: int | Sequence[int], destination: int | Sequence[int]) -> Tensor:
+    """A view with some axes moved to new positions, and the others in their old order."""
+    moved, places = wrap_dims(source, input.ndim), wrap_dims(destination, input.ndim)
+    if len(moved) != len(places):
+        raise RuntimeError(f"movedim: source {source} and destination {destination} must have as many dims")
+    order = [axis for axis in range(input.ndim) if axis not in moved]
+    for place, axis in sorted(zip(places, moved)):
+        order.insert(place, axis)
+    return permute(input, order[: input.ndim])
+
+
+@public()
+def ravel(input: Tensor) -> Tensor:
+    """The elements as one contiguous row, copied only if they must be."""
+    return view(input.contiguous(), -1)
+
+
+@public()
+def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
+    """A view with one axis cut into several. One size may be -1."""
+    shape, parts, length = tuple(input.shape), int_tuple(sizes), input.size(dim)
+    if not parts:
+        raise RuntimeError("unflatten: sizes must be non-empty")
+    known = -math.prod(parts)
+    if parts.count(-1) == 1 and known > 0:
+        parts = tuple([length // known if size == -1 else size for size in parts])
+    if math.prod(parts) != length or min(parts) < 0:
+        raise RuntimeError(f"unflatten: sizes {list(sizes)} don't multiply up to the size of dim {dim} ({length})")
+    axis = wrap_dim(dim, len(shape))
+    return view(input, shape[:axis] + parts + shape[axis + 1 :])
+
+
+@public()
+def broadcast_to(input: Tensor, size: Sequence[int]) -> Tensor:
+    """A view broadcast to a shape."""
+    return expand(input, size)
+
+
+def tensors_of(arguments: tuple[Any, ...]) -> Sequence[Tensor]:
+    """The tensors of a function that takes `a, b` or `[a, b]`."""
+    tensors = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple | list) else arguments
+    for tensor in tensors:
+        if not isinstance(tensor, Tensor):
+            raise TypeError(f"expected a Tensor, not {type(tensor).__name__}")
+    return tensors
 
 
 @function
-@primitive(input=lambda grad: view_as_complex(grad.clone(memory_format=contiguous_format)))
-def view_as_real(input: Tensor) -> Tensor:
-    """A complex tensor's parts, as a real view with a last axis of size 2."""
-    if not input.dtype.is_complex:
-        raise RuntimeError("view_as_real is only supported for complex tensors")
-    strides = (*(2 * step for step in input.stride()), 1)
-    return fronts.restride(input, (*input.shape, 2), strides, 2 * input.storage_offset(), input.dtype.to_real())
+def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
+    """The tensors, each broadcast to the shape that they have together."""
+    given = tensors_of(tensors)
+    shape = broadcast_shapes(*[tensor.shape for tensor in given])
+    return tuple([tensor if tensor.shape == shape else expand(tensor, shape) for tensor in given])
+
+
+def _raised(arguments: tuple[Any, ...], keys: tuple[Any, ...]) -> Any:
+    """Subscripts each tensor with the key for its rank, if there is one."""
+    raised = [tensor[keys[tensor.ndim]] if tensor.ndim < len(keys) else tensor for tensor in tensors_of(arguments)]
+    return raised[0] if len(arguments) == 1 and isinstance(arguments[0], Tensor) else tuple(raised)
 
 
 @function
-@primitive(input=lambda grad: view_as_real(grad))
-def view_as_complex(input: Tensor) -> Tensor:
-    """A real tensor whose last axis holds pairs, as a complex view."""
-    dtype: DType = input.dtype.to_complex()
-    if dtype.to_real() is not input.dtype:
-        raise RuntimeError(f"view_as_complex needs half, float or double, not {input.dtype}")
-    sizes, strides, offset = input.shape, input.stride(), input.storage_offset()
-    odd = offset % 2 or any(step % 2 and size != 1 for size, step in zip(sizes[:-1], strides))
-    if sizes[-1:] != (2,) or strides[-1] != 1 or odd:
-        raise RuntimeError("view_as_complex needs a contiguous last axis of size 2, and even strides and offset")
-    return fronts.restride(input, sizes[:-1], [step // 2 for step in strides[:-1]], offset // 2, dtype)
+def atleast_1d(*tensors: Any) -> Any:
+    """Each tensor with at least one axis."""
+    return _raised(tensors, (None,))
 
 
 @function
-@attribute
-def real(input: Tensor) -> Tensor:
-    """The real parts, as a view."""
-    return view_as_real(input)[..., 0] if input.dtype.is_complex else input
+def atleast_2d(*tensors: Any) -> Any:
+    """Each tensor with at least two axes; a vector becomes a row."""
+    return _raised(tensors, ((None, None), None))
 
 
 @function
-@attribute
-def imag(input: Tensor) -> Tensor:
-    """The imaginary parts, as a view."""
-    if not input.dtype.is_complex:
-        raise RuntimeError("imag is not implemented for tensors with non-complex dtypes.")
-    return view_as_real(input)[..., 1]
-
-
-Tensor._view_as_real, Tensor._view_as_complex = view_as_real, view_as_complex
+def atleast_3d(*tensors: Any) -> Any:
+    """Each tensor with at least three axes: (N,) becomes (1, N, 1), and (M, N) becomes (M, N, 1)."""
+    return _raised(tensors, ((None, None, None), (None, ..., None), (..., None)))

@@ -1,0 +1,136 @@
+"""The diagonals and triangles of matrices."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bt._core import views as fronts
+from bt._core.copying import copy_into
+from bt._core.dtypes import DType, int32, int64
+from bt._core.interop import from_array, from_numpy
+from bt._core.layout import wrap_dim
+from bt._core.tensor import Tensor
+from bt._ops.comparison import where
+from bt._ops.declare import Number, function, method, primitive, public
+from bt._ops.factories import placed
+
+
+def _diagonal_back(grad: Tensor, input_shape: tuple[int, ...], offset: int, dim1: int, dim2: int) -> Tensor:
+    whole = grad.new_zeros(input_shape)
+    diagonal(whole, offset, dim1, dim2).copy_(grad)
+    return whole
+
+
+def _matrix_axes(dim1: int, dim2: int, rank: int) -> tuple[int, int]:
+    rows, columns = wrap_dim(dim1, rank), wrap_dim(dim2, rank)
+    if rows == columns:
+        raise RuntimeError(f"diagonal dimensions cannot be identical {dim1}, {dim2}")
+    return rows, columns
+
+
+@public()
+@primitive(input=_diagonal_back)
+def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    """A view of a diagonal of two axes, as a new last axis. A positive offset is above the main one."""
+    rows, columns = _matrix_axes(dim1, dim2, input.ndim)
+    sizes, strides, start = list(input.shape), list(input.stride()), input.storage_offset()
+    down, across = max(-offset, 0), max(offset, 0)
+    length, step = max(min(sizes[rows] - down, sizes[columns] - across), 0), strides[rows] + strides[columns]
+    if length:
+        start += down * strides[rows] + across * strides[columns]
+    for axis in (rows, columns) if rows > columns else (columns, rows):
+        del sizes[axis], strides[axis]
+    return fronts.restride(input, (*sizes, length), (*strides, step), start, input.dtype)
+
+
+@public()
+@primitive(input=lambda grad, offset, dim1, dim2: diagonal(grad, offset, dim1, dim2))
+def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    """Square matrices of zeros with the last axis of the input on a diagonal."""
+    axes = _matrix_axes(dim1, dim2, input.ndim + 1)
+    *shape, length = input.shape
+    for axis in sorted(axes):
+        shape.insert(axis, length + abs(offset))
+    matrices = input.new_zeros(shape)
+    copy_into(diagonal(matrices, offset, *axes), input)
+    return matrices
+
+
+_diagonal_of = diagonal  # several operators have a parameter of that name
+
+
+@public()
+def diag(input: Tensor, diagonal: int = 0) -> Tensor:
+    """A matrix with a vector on a diagonal, or a copy of a matrix's diagonal."""
+    if input.ndim not in (1, 2):
+        raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
+    return diag_embed(input, diagonal) if input.ndim == 1 else _diagonal_of(input, diagonal).clone()
+
+
+@public()
+def diagflat(input: Tensor, offset: int = 0) -> Tensor:
+    """A matrix with all the elements on a diagonal."""
+    return diag_embed(input.reshape(-1), offset)
+
+
+@method
+def fill_diagonal_(self: Tensor, fill_value: Number, wrap: bool = False) -> Tensor:
+    """Sets the elements whose indices are all equal. With `wrap`, a tall matrix starts again after a gap of a row."""
+    if self.ndim < 2 or self.ndim > 2 and len(set(self.shape)) > 1:
+        raise RuntimeError("fill_diagonal_ needs a matrix, or more dimensions that are all of equal length")
+    self.as_strided((min(self.shape),), (sum(self.stride()),)).fill_(fill_value)
+    if wrap and self.ndim == 2:
+        rows, columns = self.shape
+        cycles, rest = divmod(rows, columns + 1)
+        strides = ((columns + 1) * self.stride(0), sum(self.stride()))
+        self.as_strided((cycles, columns), strides).fill_(fill_value)
+        diagonal(self[rows - rest :]).fill_(fill_value)
+    return self
+
+
+def _triangle(input: Tensor, diagonal: int, upper: bool) -> Tensor:
+    if input.ndim < 2:
+        raise RuntimeError("input tensor must have at least 2 dimensions")
+    below = from_numpy(np.tri(*input.shape[-2:], diagonal - upper, bool))
+    zero = input.new_zeros(())
+    return (where(below, zero, input) if upper else where(below, input, zero)).contiguous()
+
+
+@public(inplace=True)
+@primitive(input=lambda grad, diagonal: tril(grad, diagonal))
+def tril(input: Tensor, diagonal: int = 0) -> Tensor:
+    """Each matrix with zeros above a diagonal."""
+    return _triangle(input, diagonal, False)
+
+
+@public(inplace=True)
+@primitive(input=lambda grad, diagonal: triu(grad, diagonal))
+def triu(input: Tensor, diagonal: int = 0) -> Tensor:
+    """Each matrix with zeros below a diagonal."""
+    return _triangle(input, diagonal, True)
+
+
+def _triangle_indices(row: int, col: int, offset: int, upper: bool, dtype: DType | None, options: Any) -> Tensor:
+    if row < 0 or col < 0:
+        raise RuntimeError(f"row and col must be non-negative, got {row} and {col}")
+    if dtype not in (None, int32, int64):
+        raise NotImplementedError(f"the indices of a triangle are not implemented for {dtype}")
+    edges = np.clip(np.arange(row) + offset + (not upper), 0, col)
+    lengths = col - edges if upper else edges
+    starts = np.cumsum(lengths) - lengths - (edges if upper else 0)
+    columns = np.arange(lengths.sum()) - np.repeat(starts, lengths)
+    return placed(from_array(np.stack([np.repeat(np.arange(row), lengths), columns])).to(dtype, copy=True), **options)
+
+
+@function
+def tril_indices(row: int, col: int, offset: int = 0, *, dtype: DType | None = None, **options: Any) -> Tensor:
+    """The rows and the columns of the elements on and below a diagonal, as the two rows of a matrix."""
+    return _triangle_indices(row, col, offset, False, dtype, options)
+
+
+@function
+def triu_indices(row: int, col: int, offset: int = 0, *, dtype: DType | None = None, **options: Any) -> Tensor:
+    """The rows and the columns of the elements on and above a diagonal, as the two rows of a matrix."""
+    return _triangle_indices(row, col, offset, True, dtype, options)
