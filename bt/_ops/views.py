@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from bt._core import views as fronts
+from bt._core.dtypes import DType
 from bt._core.layout import broadcast_shapes, int_tuple, wrap_dim, wrap_dims
 from bt._core.tensor import Tensor
 from bt._ops.declare import attribute, function, method, primitive, public
+from bt._ops.devices import contiguous_format
 from bt._ops.padding import padded
 
 
@@ -202,3 +204,46 @@ def atleast_2d(*tensors: Any) -> Any:
 def atleast_3d(*tensors: Any) -> Any:
     """Each tensor with at least three axes: (N,) becomes (1, N, 1), and (M, N) becomes (M, N, 1)."""
     return _raised(tensors, ((None, None, None), (None, ..., None), (..., None)))
+
+
+@function
+@primitive(input=lambda grad: view_as_complex(grad.clone(memory_format=contiguous_format)))
+def view_as_real(input: Tensor) -> Tensor:
+    """A complex tensor's parts, as a real view with a last axis of size 2."""
+    if not input.dtype.is_complex:
+        raise RuntimeError("view_as_real is only supported for complex tensors")
+    strides = (*(2 * step for step in input.stride()), 1)
+    return fronts.restride(input, (*input.shape, 2), strides, 2 * input.storage_offset(), input.dtype.to_real())
+
+
+@function
+@primitive(input=lambda grad: view_as_real(grad))
+def view_as_complex(input: Tensor) -> Tensor:
+    """A real tensor whose last axis holds pairs, as a complex view."""
+    dtype: DType = input.dtype.to_complex()
+    if dtype.to_real() is not input.dtype:
+        raise RuntimeError(f"view_as_complex needs half, float or double, not {input.dtype}")
+    sizes, strides, offset = input.shape, input.stride(), input.storage_offset()
+    odd = offset % 2 or any(step % 2 and size != 1 for size, step in zip(sizes[:-1], strides))
+    if sizes[-1:] != (2,) or strides[-1] != 1 or odd:
+        raise RuntimeError("view_as_complex needs a contiguous last axis of size 2, and even strides and offset")
+    return fronts.restride(input, sizes[:-1], [step // 2 for step in strides[:-1]], offset // 2, dtype)
+
+
+@function
+@attribute
+def real(input: Tensor) -> Tensor:
+    """The real parts, as a view."""
+    return view_as_real(input)[..., 0] if input.dtype.is_complex else input
+
+
+@function
+@attribute
+def imag(input: Tensor) -> Tensor:
+    """The imaginary parts, as a view."""
+    if not input.dtype.is_complex:
+        raise RuntimeError("imag is not implemented for tensors with non-complex dtypes.")
+    return view_as_real(input)[..., 1]
+
+
+Tensor._view_as_real, Tensor._view_as_complex = view_as_real, view_as_complex
