@@ -5,7 +5,7 @@ from __future__ import annotations
 from bt._core.dtypes import int64
 from bt._core.tensor import Tensor
 from bt._ops import similarity
-from bt._ops.factories import arange
+from bt._ops.ranges import arange
 from bt._ops.losses import reduced
 from bt._ops.similarity import Distance, cosine_similarity, pairwise_distance
 from bt.nn._reduction import chosen, get_enum
