@@ -3,20 +3,22 @@ cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 
-from bt._core.copying cimport apart_from, broadcast_strides, check_distinct_cells, set_operand, write_copy
+from bt._core.copying cimport (
+    apart_from, broadcast_strides, check_distinct_cells, copy_as, overlaps, set_operand, write_copy,
+)
 from bt._core.dtypes cimport (
     BOOLEAN, COMPLEX, FLOATING, INTEGER, DType, Kind, default_of, dtype_of, promote_types, promote_weak,
 )
-from bt._core.interop cimport from_array
+from bt._core.interop cimport as_array, from_array
 from bt._core.kernels.axes cimport axis_of
-from bt._core.kernels.elements cimport DTYPES, FLOAT64, INT64, MAX_RANK, idx, widened
-from bt._core.kernels.pointwise cimport MAX_OPERANDS, Loop, Operand, run_loop
+from bt._core.kernels.elements cimport DTYPES, FLOAT64, INT64, MAX_RANK, UINT8, idx, widened
+from bt._core.kernels.pointwise cimport MAX_OPERANDS, Loop, Operand, run_flat, run_loop
 from bt._core.layout cimport Layout, broadcast_into, order_axes, tuple_of
-from bt._core.operators cimport Call, Primitive
+from bt._core.operators cimport Call, Operator, Primitive, records
 from bt._core.rules cimport MAX_PARAMETERS
 from bt._core.scalars cimport Cell, Scalar, check_convertible, fits, read_scalar, store_scalar
 from bt._core.tensor cimport (
-    TensorBase, check_writable, checked, data_of, has_sizes, is_meta, new_dense, version_of, writes_to,
+    TensorBase, check_writable, checked, data_of, has_sizes, is_meta, new_dense, read_layout, version_of, writes_to,
 )
 
 import numpy
@@ -79,6 +81,23 @@ def result_type(*operands):
     return common_dtype(tensors, scalars, 0, len(operands))
 
 
+cdef inline bint wraps_to_byte(const Scalar* scalar, DType dtype) noexcept:
+    return dtype.code == UINT8 and scalar.code == INT64 and -255 <= scalar.value.integer < 0
+
+
+cdef inline bint lies_flat(TensorBase tensor, int code) noexcept:
+    return (tensor.dtype.code == code and tensor.row_major and not is_meta(tensor)
+            and <size_t>tensor.memory.data & (min(tensor.dtype.itemsize, 8) - 1) == 0)
+
+
+cdef int common_rank(PyObject** tensors, int count) noexcept:
+    cdef int rank = 0
+    for i in range(count):
+        if tensors[i] != NULL:
+            rank = max(rank, (<TensorBase>tensors[i]).rank)
+    return rank
+
+
 cdef bint lies_crosswise(const Layout* layout, const idx* strides, const int* order) noexcept:
     """Whether an operand is contiguous along a long axis, but far from it along the innermost one."""
     cdef int inner = order[layout.rank - 1]
@@ -94,29 +113,38 @@ cdef bint lies_crosswise(const Layout* layout, const idx* strides, const int* or
 cdef class Pointwise(Primitive):
     """An operator that maps a loop over its broadcast arguments, each a tensor or a number.
 
-    `function` gives the name, parameters and docstring, and is never called. The loop for a dtype is the compiled
-    `formula` (by default the one of the same name), or else the inner loop of `ufunc`, or else the same for a wider
-    type. `ufunc` may be a function that returns one, to put off an import.
+    `function` gives the name, parameters and docstring. The loop for a dtype is the compiled `formula` (by default
+    the one of the same name), or else the inner loop of `ufunc`, or else the same for a wider type. Failing that, with
+    `body`, the function computes the result from tensors of one dtype. A `fused` operator has no rules: its body
+    also runs in place of the loop whenever a graph is being recorded.
 
     `kinds` has a letter for each kind of dtype accepted (bool, integer, float, complex), and `floating` computes
     integers in the default float. The first `masks` arguments are bool, and the last `settings` take the others'
     dtype: neither counts in promotion. A `comparison` sees integers by value, and floats rounded to the dtype.
+
+    With `bounded`, numbers must lie in the dtype's range. One that `divides` refuses an integer zero as its second
+    argument. A `contiguous` result is row-major whatever the arguments' order.
     """
 
     cdef str formula, kinds
     cdef object ufunc, refusal
-    cdef bint floating, comparison
+    cdef bint floating, comparison, body, fused, bounded, divides, contiguous
     cdef int masks, settings
     cdef Loop[DTYPES] loops
     cdef int[DTYPES] results
 
     def __init__(self, function, rules=None, *, formula=None, ufunc=None, str kinds not None="bifc", floating=False,
-                 comparison=False, int masks=0, int settings=0, refusal=NotImplementedError, **options):
+                 comparison=False, int masks=0, int settings=0, refusal=NotImplementedError, body=False,
+                 fused=False, bounded=False, divides=False, contiguous=False, **options):
         super().__init__(function, rules, **options)
         if min(masks, settings) < 0 or not masks + settings < len(self.parameters) < MAX_OPERANDS:
             raise TypeError(f"a pointwise operator has from 1 to {MAX_OPERANDS - 1} operands")
-        self.formula, self.ufunc, self.kinds, self.refusal = formula or function.__name__, ufunc, kinds, refusal
+        self.formula, self.ufunc, self.kinds, self.refusal = formula, ufunc, kinds, refusal
+        if formula is None:
+            self.formula = function.__name__.lstrip("_")
         self.floating, self.comparison, self.masks, self.settings = floating, comparison, masks, settings
+        self.body, self.fused = body or fused, fused
+        self.bounded, self.divides, self.contiguous = bounded, divides, contiguous
 
     cdef bint find_formula(self, int code, Loop* loop) except -1:
         formula = FORMULAS.get((self.formula, code))
@@ -132,8 +160,8 @@ cdef class Pointwise(Primitive):
         theirs = NUMPY_DTYPES.get(dtype_of(code))
         if self.ufunc is None or theirs is None or theirs.char == "e":  # float16 is faster through float32
             return False
-        if not isinstance(self.ufunc, numpy.ufunc):
-            self.ufunc = self.ufunc()
+        if self.ufunc is numpy.power and theirs.kind != "f" and theirs.kind != "c":  # these loops raise Python errors
+            return False
         cdef cnp.ufunc ufunc = self.ufunc
         for position, signature in enumerate(self.ufunc.types):
             if signature[:len(signature) - 1] == theirs.char * inputs + "->" and signature[inputs + 2] in CODES:
@@ -151,13 +179,18 @@ cdef class Pointwise(Primitive):
         cdef Loop* loop = &self.loops[dtype.code]
         cdef int code
         candidates = [dtype.code, widened(dtype.code), INT64 if dtype.kind < FLOATING else FLOAT64]
-        if self.kinds is not None and "bifc"[dtype.kind] in self.kinds:
+        storage_only = dtype.kind == FLOATING and dtype.itemsize == 1 and not (self.masks or self.comparison)
+        if self.kinds is not None and "bifc"[dtype.kind] in self.kinds and not storage_only:
             check_convertible(dtype.code)
             for code in candidates[:1 if dtype.kind == COMPLEX else 3]:
                 if self.find_formula(code, loop) or self.borrow_loop(code, loop):
                     self.results[dtype.code] = dtype.code if loop.codes[0] == code else loop.codes[0]
                     loop.operands = len(self.parameters) + 1
                     return 0
+            if self.body:
+                self.results[dtype.code], loop.function = dtype.code, NULL
+                loop.operands = len(self.parameters) + 1
+                return 0
         raise self.refusal(f"{self.__name__.lstrip('_')} is not implemented for {dtype}")
 
     cdef DType working_dtype(self, PyObject** tensors, const Scalar* scalars, int inputs):
@@ -176,6 +209,27 @@ cdef class Pointwise(Primitive):
                 if tensors[i] != NULL and (<TensorBase>tensors[i]).dtype.itemsize > dtype.itemsize:
                     return dtype_of(INT64)
         return dtype
+
+    cdef int check_operands(self, PyObject** tensors, const Scalar* scalars, DType dtype) except -1:
+        cdef Cell divisor
+        for i in range(len(self.parameters) if self.bounded else 0):
+            if tensors[i] == NULL and not fits(&scalars[i], dtype) and not wraps_to_byte(&scalars[i], dtype):
+                raise RuntimeError(f"value cannot be converted to type {dtype.name} without overflow")
+        if self.divides and dtype.kind < FLOATING:
+            divisor.integer = 0
+            if tensors[1] == NULL:
+                store_scalar(&scalars[1], &divisor, dtype.code)
+            else:
+                tensor = <TensorBase>tensors[1]
+                divisor.integer = is_meta(tensor) or numpy.count_nonzero(as_array(tensor)) == tensor.count
+            if divisor.integer == 0:
+                raise RuntimeError("ZeroDivisionError")
+        return 0
+
+    cdef object run(self, Call call, TensorBase target):
+        if self.fused and records(call):
+            return Operator.run(self, call, target)
+        return Primitive.run(self, call, target)
 
     cdef object compute(self, Call call, TensorBase target):
         return self.map(call, target, False)
@@ -213,6 +267,11 @@ cdef class Pointwise(Primitive):
         cdef Loop* loop = &self.loops[dtype.code]
         if loop.operands == 0:
             self.prepare(dtype)
+        if self.bounded or self.divides:
+            self.check_operands(tensors, scalars, dtype)
+        if loop.function != NULL and not (resizes and common_rank(tensors, inputs) != out.rank):
+            if (tensor := self.map_flat(loop, tensors, scalars, dtype, out)) is not None:
+                return tensor
         result_dtype = dtype_of(self.results[dtype.code])
 
         layout.rank = 0
@@ -232,12 +291,15 @@ cdef class Pointwise(Primitive):
                 meta |= is_meta(tensor)
                 deciding[found] = strides[i]
                 found += 1
-        if not row_major:
+        if not row_major and not (self.contiguous and out is None):
             order = axis_order
             order_axes(order, &layout, deciding, found)
         if out is None:
             out = new_dense(&layout, order, result_dtype, meta)
         if is_meta(out):
+            return out
+        if loop.function == NULL:
+            write_copy(out, self.call_body(call, tensors, dtype))
             return out
 
         set_operand(&operands[0], data_of(out), out.dtype.code, &layout, out.strides, order)
@@ -260,6 +322,53 @@ cdef class Pointwise(Primitive):
             set_operand(&operands[i + 1], data_of(tensor), tensor.dtype.code, &layout, strides[i], order)
         run_loop(loop, operands, out.count)
         return out
+
+    cdef TensorBase map_flat(self, const Loop* loop, PyObject** tensors, const Scalar* scalars, DType dtype,
+                             TensorBase out):
+        """The usual case, with no axes to walk: row-major tensors of one shape, and single values. Otherwise None."""
+        cdef char* data[MAX_OPERANDS]
+        cdef Cell[MAX_OPERANDS] cells
+        cdef Layout layout
+        cdef TensorBase tensor, model = out
+        cdef int constant = 0, i
+        if self.results[dtype.code] != loop.codes[0] or out is not None and not lies_flat(out, loop.codes[0]):
+            return None
+        for i in range(1, loop.operands):
+            if tensors[i - 1] == NULL:
+                if self.comparison and dtype.code != loop.codes[i]:
+                    return None
+                store_scalar(&scalars[i - 1], &cells[i], loop.codes[i])
+                data[i], constant = <char*>&cells[i], constant | 1 << i
+                continue
+            tensor = <TensorBase>tensors[i - 1]
+            if not lies_flat(tensor, loop.codes[i]) or out is not None and tensor is not out and overlaps(tensor, out):
+                return None
+            data[i] = data_of(tensor)
+            if tensor.rank == 0:
+                constant |= 1 << i
+            elif model is None:
+                model = tensor
+            elif not has_sizes(tensor, model.sizes, model.rank):
+                return None
+        if out is None:
+            layout.rank = 0
+            if model is not None:
+                read_layout(model, &layout)
+            out = new_dense(&layout, NULL, dtype_of(loop.codes[0]), False)
+        data[0] = data_of(out)
+        run_flat(loop, data, constant, out.count)
+        return out
+
+    cdef TensorBase call_body(self, Call call, PyObject** tensors, DType dtype):
+        cdef TensorBase tensor
+        cdef list arguments = []
+        cdef int i
+        if dtype.kind == FLOATING:
+            dtype = dtype_of(widened(dtype.code))
+        for i in range(len(self.parameters)):
+            tensor = from_array(<object>call.values[i]) if tensors[i] == NULL else <TensorBase>tensors[i]
+            arguments.append(tensor if i < self.masks or tensor.dtype is dtype else copy_as(tensor, dtype))
+        return checked(self.function(*arguments))
 
     cdef int fit(self, TensorBase out, const Layout* layout, DType dtype, bint resizes) except -1:
         if dtype.kind > out.dtype.kind:

@@ -1,8 +1,8 @@
 """Formulas for arithmetic, comparison and selection. The compiler vectorises each loop."""
-from libc.math cimport fabs, fabsf, sqrt, sqrtf
+from libc.math cimport INFINITY, fabs, fabsf, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from bt._core.kernels.elements cimport BOOL, code_of, greater_of, idx, lesser_of, mad, number, real
+from bt._core.kernels.elements cimport BOOL, INT64, code_of, greater_of, idx, lesser_of, mad, number, real
 from bt._core.kernels.rows cimport predicate_row, row, typed_row
 
 
@@ -29,6 +29,72 @@ cdef void div(idx n, real* restrict out, const real* a, const real* b) noexcept 
 cdef void add_scaled(idx n, number* restrict out, const number* a, const number* b, const number* alpha) noexcept nogil:
     for i in range(n):
         out[i] = mad(b[i], alpha[i], a[i])
+
+
+cdef void div_backward(idx n, real* restrict out, const real* grad, const real* a, const real* b) noexcept nogil:
+    for i in range(n):
+        out[i] = -grad[i] * (a[i] / b[i] / b[i])
+
+
+cdef void div_trunc(idx n, int64_t* out, const int64_t* a, const int64_t* b) noexcept nogil:
+    for i in range(n):  # the processor traps on a zero divisor, and on the least integer over -1
+        out[i] = a[i] * b[i] if -1 <= b[i] <= 0 else a[i] // b[i]
+
+
+cdef void integer_power(idx n, int64_t* out, const int64_t* a, const int64_t* b) noexcept nogil:
+    cdef int64_t base, exponent, result
+    for i in range(n):
+        base, exponent, result = a[i], b[i], 1
+        if exponent < 0:
+            exponent, result = exponent & 1, base == 1 or base == -1
+        while exponent:
+            result *= base if exponent & 1 else 1
+            base *= base
+            exponent >>= 1
+        out[i] = result
+
+
+cdef void scaled_product(idx n, real* restrict out, const real* a, const real* b, const real* scale) noexcept nogil:
+    for i in range(n):
+        out[i] = a[i] * (b[i] * scale[i])
+
+
+cdef void addcmul(idx n, number* restrict out, const number* a, const number* b, const number* c,
+                  const number* scale) noexcept nogil:
+    for i in range(n):
+        out[i] = mad(<number>(scale[i] * b[i]), <number>c[i], <number>a[i])
+
+
+cdef void addcdiv(idx n, real* restrict out, const real* a, const real* b, const real* c,
+                  const real* scale) noexcept nogil:
+    for i in range(n):
+        out[i] = a[i] + scale[i] * b[i] / c[i]
+
+
+cdef void lerp(idx n, real* restrict out, const real* a, const real* b, const real* weight) noexcept nogil:
+    cdef real start, end, w
+    for i in range(n):  # measured from the nearer end, so that both ends are exact
+        start, end, w = a[i], b[i], weight[i]
+        out[i] = mad(w if w < <real>0.5 else w - <real>1.0, end - start, start if w < <real>0.5 else end)
+
+
+cdef void square(idx n, number* out, const number* a) noexcept nogil:
+    mul(n, out, a, a)
+
+
+cdef void cube(idx n, real* restrict out, const real* a) noexcept nogil:
+    for i in range(n):
+        out[i] = a[i] * a[i] * a[i]
+
+
+cdef void reciprocal(idx n, real* restrict out, const real* a) noexcept nogil:
+    for i in range(n):
+        out[i] = <real>1.0 / a[i]
+
+
+cdef void inverse_square(idx n, real* out, const real* a) noexcept nogil:
+    mul(n, out, a, a)
+    reciprocal(n, out, out)
 
 
 cdef void neg(idx n, number* restrict out, const number* a) noexcept nogil:
@@ -59,6 +125,14 @@ cdef void square_root(idx n, real* restrict out, const real* a) noexcept nogil:
             out[i] = sqrt(a[i])
 
 
+cdef void rsqrt(idx n, real* restrict out, const real* a) noexcept nogil:
+    for i in range(n):
+        if real is float:
+            out[i] = <float>1.0 / sqrtf(a[i])
+        else:
+            out[i] = 1.0 / sqrt(a[i])
+
+
 cdef void maximum(idx n, number* restrict out, const number* a, const number* b) noexcept nogil:
     for i in range(n):
         out[i] = greater_of(a[i], b[i])
@@ -72,6 +146,26 @@ cdef void minimum(idx n, number* restrict out, const number* a, const number* b)
 cdef void clamp(idx n, number* restrict out, const number* a, const number* low, const number* high) noexcept nogil:
     for i in range(n):
         out[i] = lesser_of(greater_of(a[i], low[i]), high[i])
+
+
+cdef void clamp_backward(idx n, real* restrict out, const real* grad, const real* a, const real* low,
+                         const real* high) noexcept nogil:
+    for i in range(n):
+        passed = grad[i]
+        out[i] = passed if (a[i] >= low[i]) & (a[i] <= high[i]) else 0
+
+
+cdef void maximum_backward(idx n, real* restrict out, const real* grad, const real* a, const real* b) noexcept nogil:
+    for i in range(n):
+        passed = grad[i] * (<real>0.5 if a[i] == b[i] else <real>1.0)
+        out[i] = 0 if a[i] < b[i] else passed
+
+
+cdef void nan_to_num(idx n, real* restrict out, const real* a, const real* nan, const real* high,
+                     const real* low) noexcept nogil:
+    for i in range(n):
+        x, for_nan, for_high, for_low = a[i], nan[i], high[i], low[i]
+        out[i] = for_nan if x != x else for_high if x == <real>INFINITY else for_low if x == <real>-INFINITY else x
 
 
 cdef void relu(idx n, number* restrict out, const number* a) noexcept nogil:
@@ -89,6 +183,10 @@ cdef void where(idx n, number* restrict out, const uint8_t* mask, const number* 
     for i in range(n):
         chosen, other = a[i], b[i]  # a load under the condition would stop vectorisation
         out[i] = chosen if mask[i] else other
+
+
+cdef void masked_fill(idx n, number* out, const uint8_t* mask, const number* a, const number* value) noexcept nogil:
+    where(n, out, mask, value, a)
 
 
 cdef void equal(idx n, uint8_t* restrict out, const number* a, const number* b) noexcept nogil:
@@ -125,6 +223,7 @@ cdef void number_rows(number example):
     row("sub", code, <void*>sub[number], 2, 0.05)
     row("mul", code, <void*>mul[number], 2, 0.05)
     row("add_scaled", code, <void*>add_scaled[number], 3, 0.05)
+    row("square", code, <void*>square[number], 1, 0.05)
     row("neg", code, <void*>neg[number], 1, 0.05)
     row("abs", code, <void*>absolute[number], 1, 0.05)
     row("sign", code, <void*>sign[number], 1, 0.1)
@@ -133,6 +232,7 @@ cdef void number_rows(number example):
     row("clamp", code, <void*>clamp[number], 3, 0.15)
     row("relu", code, <void*>relu[number], 1, 0.05)
     typed_row("where", code, <void*>where[number], (code, <int>BOOL, code, code), 0.15)
+    typed_row("masked_fill", code, <void*>masked_fill[number], (code, <int>BOOL, code, code), 0.15)
     predicate_row("eq", code, <void*>equal[number], 2)
     predicate_row("ne", code, <void*>unequal[number], 2)
     predicate_row("lt", code, <void*>less[number], 2)
@@ -145,6 +245,18 @@ cdef void real_rows(real example):
     code = code_of(example)
     row("div", code, <void*>div[real], 2, 0.3)
     row("sqrt", code, <void*>square_root[real], 1, 0.4)
+    row("rsqrt", code, <void*>rsqrt[real], 1, 0.7)
+    row("reciprocal", code, <void*>reciprocal[real], 1, 0.3)
+    row("inverse_square", code, <void*>inverse_square[real], 1, 0.3)
+    row("cube", code, <void*>cube[real], 1, 0.05)
+    row("scaled_product", code, <void*>scaled_product[real], 3, 0.05)
+    row("addcmul", code, <void*>addcmul[real], 4, 0.1)
+    row("addcdiv", code, <void*>addcdiv[real], 4, 0.3)
+    row("nan_to_num", code, <void*>nan_to_num[real], 4, 0.2)
+    row("lerp", code, <void*>lerp[real], 3, 0.15)
+    row("div_backward", code, <void*>div_backward[real], 3, 0.6)
+    row("clamp_backward", code, <void*>clamp_backward[real], 4, 0.15)
+    row("maximum_backward", code, <void*>maximum_backward[real], 3, 0.15)
     row("relu_backward", code, <void*>relu_backward[real], 2, 0.05)
 
 
@@ -155,3 +267,6 @@ number_rows[float](0)
 number_rows[double](0)
 real_rows[float](0)
 real_rows[double](0)
+row("addcmul", INT64, <void*>addcmul[int64_t], 4, 0.5)
+row("div_trunc", INT64, <void*>div_trunc, 2, 5)
+row("pow", INT64, <void*>integer_power, 2, 5)

@@ -1,10 +1,12 @@
 """Converts contiguous elements between dtypes. Rare pairs go through a third type, a block at a time."""
+from libc.math cimport INFINITY, NAN, ldexp
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from bt._core.kernels.elements cimport (
-    BFLOAT16, BOOL, COMPLEX64, COMPLEX128, DTYPES, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16,
-    UINT32, UINT64, code_of, idx, item_size, number, real, widened,
+    BFLOAT16, BOOL, COMPLEX64, COMPLEX128, DTYPES, FLOAT8_E4M3FN, FLOAT8_E4M3FNUZ, FLOAT8_E5M2, FLOAT8_E5M2FNUZ,
+    FLOAT8_E8M0FNU, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, code_of, idx,
+    item_size, number, real, widened,
 )
 from bt._core.runtime.vector cimport bits, from_bits
 
@@ -35,7 +37,13 @@ ctypedef fused narrow:
 cdef enum:
     BLOCK = 512
 
+cdef struct Float8:
+    int mantissa_bits, bias
+    uint32_t largest, overflow, nan  # codes without a sign; a `nan` of 0x80 takes the place of negative zero
+
 cdef Conversion[DTYPES][DTYPES] direct  # [source][out]
+cdef Float8[DTYPES] float8_formats
+cdef float[DTYPES][256] float8_values
 
 
 cdef void to_hub(idx n, hub* restrict out, const plain* source) noexcept nogil:
@@ -94,6 +102,37 @@ cdef void to_float16(idx n, uint16_t* restrict out, const float* source) noexcep
         out[i] = (special if magnitude >= 0x47800000U else normal) | (word >> 16 & 0x8000U)
 
 
+cdef inline bint is_float8(int code) noexcept nogil:
+    return FLOAT8_E4M3FN <= code <= FLOAT8_E8M0FNU
+
+
+cdef void from_float8(idx n, float* out, const uint8_t* source, int code) noexcept nogil:
+    for i in range(n):
+        out[i] = float8_values[code][source[i]]
+
+
+cdef void to_float8(idx n, uint8_t* restrict out, const float* source, Float8 kind) noexcept nogil:
+    """Rounds to nearest even, as `to_float16` does."""
+    cdef int dropped = 23 - kind.mantissa_bits
+    cdef uint32_t rebias = (127 - kind.bias) << 23, least_normal = rebias + (1U << 23)
+    cdef uint32_t adder = least_normal + (dropped << 23), magnitude, code, subnormal
+    for i in range(n):
+        magnitude = bits(source[i]) & 0x7FFFFFFFU
+        code = (magnitude - rebias + (1U << dropped - 1) - 1U + (magnitude >> dropped & 1U)) >> dropped
+        subnormal = bits(from_bits(magnitude) + from_bits(adder)) - adder
+        code = subnormal if magnitude < least_normal else code
+        code = kind.overflow if code > kind.largest else code
+        code = kind.nan if magnitude > 0x7F800000U else code
+        out[i] = 0 if (code == 0) & (kind.nan == 0x80U) else code | bits(source[i]) >> 24 & 0x80U
+
+
+cdef void to_exponent(idx n, uint8_t* restrict out, const float* source) noexcept nogil:
+    cdef uint32_t magnitude
+    for i in range(n):
+        magnitude = bits(source[i]) & 0x7FFFFFFFU
+        out[i] = 0 if magnitude <= 0x00400000U else min((magnitude + 0x00400000U) >> 23, 255U)
+
+
 cdef void to_complex(idx n, real* restrict out, const real* source) noexcept nogil:
     for i in range(n):
         out[2 * i] = source[i]
@@ -138,7 +177,7 @@ cdef int stopover(int source, int out) noexcept nogil:
 
 
 cdef bint convertible(int code) noexcept nogil:
-    return direct[code][FLOAT32] != NULL or code == COMPLEX128
+    return direct[code][FLOAT32] != NULL or code == COMPLEX128 or is_float8(code)
 
 
 cdef void convert(idx n, void* out, int out_code, const void* source, int source_code) noexcept nogil:
@@ -149,6 +188,10 @@ cdef void convert(idx n, void* out, int out_code, const void* source, int source
         memcpy(out, source, n * item_size(out_code))
     elif direct[source_code][out_code] != NULL:
         direct[source_code][out_code](n, out, source)
+    elif out_code == FLOAT32 and is_float8(source_code):
+        from_float8(n, <float*>out, <const uint8_t*>source, source_code)
+    elif source_code == FLOAT32 and is_float8(out_code):
+        to_float8(n, <uint8_t*>out, <const float*>source, float8_formats[out_code])
     else:
         middle = stopover(source_code, out_code)
         while done < n:
@@ -178,6 +221,31 @@ cdef void join_hub(hub example) noexcept:
     join(code, BOOL, <void*>to_bool[hub])
 
 
+cdef void define_float8(int code, Float8 kind) noexcept:
+    cdef int exponent, mantissa, scale = -kind.bias - kind.mantissa_bits
+    cdef uint32_t byte
+    cdef float value
+    float8_formats[code] = kind
+    for byte in range(128):
+        exponent, mantissa = byte >> kind.mantissa_bits, byte & (1 << kind.mantissa_bits) - 1
+        value = ldexp(mantissa + (1 << kind.mantissa_bits), exponent + scale) if exponent else ldexp(mantissa, 1 + scale)
+        value = value if byte <= kind.largest else INFINITY if byte == kind.overflow else NAN
+        float8_values[code][byte], float8_values[code][byte + 128] = value, -value
+    float8_values[code][kind.nan] = NAN
+
+
+cdef void define_exponents() noexcept:
+    cdef int byte
+    for byte in range(256):
+        float8_values[<int>FLOAT8_E8M0FNU][byte] = ldexp(1, byte - 127) if byte < 255 else NAN
+    join(FLOAT32, FLOAT8_E8M0FNU, <void*>to_exponent)
+
+
+define_float8(FLOAT8_E4M3FN, Float8(3, 7, 0x7E, 0x7E, 0x7F))
+define_float8(FLOAT8_E4M3FNUZ, Float8(3, 8, 0x7F, 0x80, 0x80))
+define_float8(FLOAT8_E5M2, Float8(2, 15, 0x7B, 0x7C, 0x7F))
+define_float8(FLOAT8_E5M2FNUZ, Float8(2, 16, 0x7F, 0x80, 0x80))
+define_exponents()
 join_hub[int32_t](0)
 join_hub[int64_t](0)
 join_hub[float](0)

@@ -18,3 +18,4 @@ cdef struct Operand:
     Axis[MAX_RANK] axes  # in the order of iteration, using step[0]
 
 cdef int run_loop(const Loop* loop, Operand* operands, idx count) except -1
+cdef int run_flat(const Loop* loop, char** data, int constant, idx count) except -1

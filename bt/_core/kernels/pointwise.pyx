@@ -2,6 +2,8 @@
 
 Whatever is strided, broadcast, misaligned or of another dtype passes through a buffer that stays in the L1 cache.
 """
+from libc.stdint cimport uint32_t, uint64_t
+
 from bt._core.kernels.axes cimport Axis, axis_of, simplify
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport BOOL, MAX_RANK, UINT8, ceil_div, idx, item_size
@@ -17,6 +19,7 @@ ctypedef void (*UfuncLoop)(char** operands, idx* n, idx* steps, void* data) noex
 
 cdef enum:
     BLOCK = 1024
+    FLAT_BYTES = 4096
     LONG_ROW = 48  # rows from this length are used where they lie
     BUFFER_BYTES = 2 * BLOCK * 16 + 320  # the odd size keeps buffers out of each other's cache sets
 
@@ -39,6 +42,16 @@ cdef struct Job:
     const Operand* operands
     Access[MAX_OPERANDS] access
     idx count
+
+cdef struct FlatJob:
+    const Loop* loop
+    char** data
+    int constant
+    idx count, block
+
+ctypedef fused word:
+    uint32_t
+    uint64_t
 
 
 cdef inline void call(const Loop* loop, idx n, char** p) noexcept nogil:
@@ -173,6 +186,55 @@ cdef inline Access access_to(const Operand* operand, int loop_code, bint is_inpu
     if operand.code == loop_code or is_input and operand.code == BOOL and loop_code == UINT8:
         return IN_PLACE
     return CONVERTED
+
+
+cdef inline void fill_with(word* out, word value, idx count) noexcept nogil:
+    for i in range(count):
+        out[i] = value
+
+
+cdef inline void repeat(char* out, const char* element, int size, idx count) noexcept nogil:
+    if size == 4:
+        fill_with(<uint32_t*>out, (<const uint32_t*>element)[0], count)
+    elif size == 8:
+        fill_with(<uint64_t*>out, (<const uint64_t*>element)[0], count)
+    else:
+        copy_plane(out, 0, size, element, 0, 0, 1, count, size)
+
+
+cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexcept nogil:
+    cdef FlatJob* job = <FlatJob*>job_
+    cdef double[MAX_OPERANDS][FLAT_BYTES // 8] buffers
+    cdef char* pointers[MAX_OPERANDS]
+    cdef idx[MAX_OPERANDS] steps
+    cdef idx position = begin * job.block, stop = min(end * job.block, job.count)
+    cdef int i, size
+    for i in range(job.loop.operands):
+        size = item_size(job.loop.codes[i])
+        pointers[i], steps[i] = job.data[i] + position * size, job.block * size
+        if job.constant >> i & 1:
+            pointers[i], steps[i] = <char*>buffers[i], 0
+            repeat(pointers[i], job.data[i], size, min(job.block, stop - position))
+    while position < stop:
+        call(job.loop, min(job.block, stop - position), pointers)
+        position += job.block
+        for i in range(job.loop.operands):
+            pointers[i] += steps[i]
+
+
+cdef int run_flat(const Loop* loop, char** data, int constant, idx count) except -1:
+    """`run_loop` for aligned operands in the loop's dtypes: contiguous, or one element where `constant` has a bit."""
+    cdef FlatJob job = FlatJob(loop, data, constant, count, FLAT_BYTES)
+    cdef double cost = loop.nanoseconds
+    cdef int i, widest = 1
+    for i in range(loop.operands):
+        widest = max(widest, item_size(loop.codes[i]))
+        cost += 0.01 * item_size(loop.codes[i])
+    job.block = FLAT_BYTES >> (widest >= 2) + (widest >= 4) + (widest >= 8) + (widest >= 16)
+    if count <= job.block:
+        run_flat_blocks(&job, 0, 1, NULL)
+        return 0
+    return parallel_for(run_flat_blocks, &job, ceil_div(count, job.block), count * cost, 0)
 
 
 cdef int run_loop(const Loop* loop, Operand* operands, idx count) except -1:

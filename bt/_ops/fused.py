@@ -1,0 +1,29 @@
+"""Gradient formulas that run as one loop, but still have derivatives of their own."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bt._core.kernels import arithmetic  # noqa: F401  (lists its formulas)
+from bt._core.pointwise import Pointwise
+from bt._core.tensor import Tensor
+from bt._ops.declare import Operand
+
+
+def fused(function: Callable[..., Any]) -> Any:
+    """Runs the compiled formula of the same name, or the function where there is none or a graph is being recorded.
+
+    The operator can itself be a gradient rule.
+    """
+    operator = Pointwise(function, fused=True, formula=function.__name__.lstrip("_"))
+    operator.__code__ = function.__code__
+    return operator
+
+
+@fused
+def scaled_product(grad: Tensor, factor: Operand, scale: Operand) -> Tensor:
+    return grad * (factor * scale)
+
+
+def as_operand_of(grad: Tensor, value: Operand) -> Tensor:
+    """An argument, which may be a number or of a narrower dtype, as a tensor of the gradient's dtype."""
+    return value.to(grad.dtype) if isinstance(value, Tensor) else grad.new_tensor(value)
