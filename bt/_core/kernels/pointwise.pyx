@@ -19,7 +19,8 @@ ctypedef void (*UfuncLoop)(char** operands, idx* n, idx* steps, void* data) noex
 
 cdef enum:
     BLOCK = 1024
-    FLAT_BYTES = 4096
+    FLAT_WORDS = 512
+    FLAT_BYTES = 8 * FLAT_WORDS
     LONG_ROW = 48  # rows from this length are used where they lie
     BUFFER_BYTES = 2 * BLOCK * 16 + 320  # the odd size keeps buffers out of each other's cache sets
 
@@ -204,7 +205,7 @@ cdef inline void repeat(char* out, const char* element, int size, idx count) noe
 
 cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexcept nogil:
     cdef FlatJob* job = <FlatJob*>job_
-    cdef double[MAX_OPERANDS][FLAT_BYTES // 8] buffers
+    cdef double[MAX_OPERANDS][FLAT_WORDS] buffers
     cdef char* pointers[MAX_OPERANDS]
     cdef idx[MAX_OPERANDS] steps
     cdef idx position = begin * job.block, stop = min(end * job.block, job.count)
