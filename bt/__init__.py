@@ -12,7 +12,7 @@ except ModuleNotFoundError as _error:
         "bt is not built: run `pip install -e .` in the checkout, or import it from elsewhere"
     ) from _error
 
-from bt import _ops, autograd
+from bt import _ops, _pickling, autograd, storage
 from bt._core.dtypes import DTYPES as _DTYPES
 from bt._core.dtypes import DType as dtype
 from bt._core.dtypes import can_cast, get_default_dtype, promote_types, set_default_dtype
@@ -23,8 +23,9 @@ from bt._core.runtime.memory import OutOfMemoryError
 from bt._core.tensor import Tensor
 from bt._ops.conversion import SHORT_NAMES as _SHORT_NAMES
 from bt._ops.declare import FUNCTIONS as _FUNCTIONS
-from bt.autograd import enable_grad, no_grad, set_grad_enabled
-from bt.storage import UntypedStorage
+from bt.autograd import enable_grad, inference_mode, no_grad, set_grad_enabled
+from bt.autograd.anomaly_mode import is_anomaly_check_nan_enabled, is_anomaly_enabled, set_anomaly_enabled
+from bt.autograd.grad_mode import is_inference_mode_enabled
 
 __version__ = "2.13.0+bt"
 newaxis = None

@@ -6,11 +6,19 @@ from cpython.ref cimport _Py_REFCNT
 from bt._core.dtypes cimport COMPLEX
 from bt._core.graph cimport AccumulateGrad
 from bt._core.layout cimport is_dense
-from bt._core.modes cimport NO_GRAD, get_modes, set_modes
+from bt._core.modes cimport IGNORE_SUBCLASSES, NO_GRAD, get_modes, set_modes
 from bt._core.node cimport Node, Output
 from bt._core.tensor cimport TensorBase, alias_of, checked, has_sizes, new_like
 
+import threading
 from heapq import heappop, heappush
+
+
+class Running(threading.local):
+    backward_pass = None  # the innermost one on this thread
+
+
+running = Running()
 
 
 @cython.final
@@ -35,12 +43,23 @@ cdef bint is_unshared(PyObject* grad) noexcept:
     return _Py_REFCNT(memory) == 2 and _Py_REFCNT(base) == 1 and (<TensorBase>base).count == (<TensorBase>grad).count
 
 
+cdef bint expands_to(tuple shape, TensorBase grad) except -1:
+    cdef Py_ssize_t added = grad.rank - len(shape)
+    for i in range(len(shape) if added >= 0 else 0):
+        if shape[i] != 1 and shape[i] != grad.sizes[added + i]:
+            return False
+    return added >= 0
+
+
 cdef TensorBase conformed(TensorBase grad, Node node):
     """A gradient in the shape and dtype of the node's tensor: this is where broadcasting is undone."""
     cdef bint same = len(node.shape) == grad.rank
     for i in range(grad.rank if same else 0):
         same &= grad.sizes[i] == <Py_ssize_t>node.shape[i]
     if not same:
+        if not expands_to(node.shape, grad):
+            raise RuntimeError(f"invalid gradient for {node.name()}: got {list(grad.shape)} but expected shape "
+                               f"compatible with {list(node.shape)}")
         grad = checked(grad.sum_to_size(node.shape))
     if grad.dtype is not node.dtype:
         grad = checked((grad.real if grad.dtype.kind == COMPLEX != node.dtype.kind else grad).to(node.dtype))
@@ -91,7 +110,26 @@ cdef class Pass:
     cdef list heap
     cdef dict wanted
     cdef set useful
-    cdef bint retain_graph, create_graph, accumulates
+    cdef list roots, callbacks
+    cdef readonly bint retain_graph, create_graph, accumulates
+
+    def __init__(self):
+        raise TypeError("a pass is started by run_backward")
+
+    @property
+    def is_partial(self):
+        """Whether the pass was asked for some gradients only."""
+        return self.wanted is not None
+
+    def when_done(self, callback):
+        """Calls a function of no arguments once every node has run."""
+        self.callbacks = self.callbacks or []
+        self.callbacks.append(callback)
+
+    def reached(self, nodes):
+        """Those of the nodes to which this pass has a path."""
+        wanted = dict.fromkeys([<Node?>node for node in nodes if node is not None])
+        return wanted.keys() & (nodes_leading_to(self.roots, wanted) if self.useful is None else self.useful)
 
     cdef Pending pending_for(self, Node node):
         cdef object key = -node.sequence
@@ -118,9 +156,10 @@ cdef class Pass:
     cdef int step(self, Pending pending) except -1:
         cdef Node node = pending.node, edge
         cdef TensorBase leaf = (<AccumulateGrad>node).variable if type(node) is AccumulateGrad else None
-        hooks = node.hooks if leaf is None or leaf._hooks is None else leaf._hooks
-        if hooks is not None and node.shape is not None:
-            pending.grad = checked(hooks.on_gradient(pending.grad))
+        hooks = node.hooks
+        tensor_hooks = hooks if leaf is None else leaf._hooks
+        if tensor_hooks is not None and node.shape is not None:
+            pending.grad = checked(tensor_hooks.on_gradient(pending.grad))
         if self.wanted is not None and node in self.wanted and not (self.accumulates and leaf is not None):
             self.wanted[node] = pending.grad
         if type(node) is Output:
@@ -132,19 +171,17 @@ cdef class Pass:
         if leaf is not None:
             if self.accumulates and leaf.tracked and leaf.node is None:
                 if hooks is not None:
-                    pending.grad = checked(hooks.before(pending.grad))
+                    pending.grad = checked(hooks.before(node, pending.grad))
                 accumulate(leaf, pending, self.create_graph)
+                if tensor_hooks is not None:
+                    tensor_hooks.on_accumulated(leaf)
                 if hooks is not None:
-                    hooks.after([], pending.grad)
+                    hooks.after(node, [], pending.grad)
             return 0
         cdef list needs = [edge is not None and (self.useful is None or edge in self.useful) for edge in node.edges]
         if True not in needs:
             return 0
-        if hooks is not None:
-            pending.grad = hooks.before(pending.grad)
-        cdef list grads = node.backward(pending.grad, needs)
-        if hooks is not None:
-            grads = hooks.after(grads, pending.grad)
+        cdef list grads = node.backward(pending.grad, needs) if hooks is None else hooks.run(node, pending.grad, needs)
         if grads is None or len(grads) != len(needs):
             raise RuntimeError(f"{node.name()} returned the wrong number of gradients: expected {len(needs)}")
         if not self.retain_graph:
@@ -168,19 +205,23 @@ def run_backward(list roots not None, list grads not None, bint retain_graph, bi
     for node in roots + (targets or []):
         if node is None:
             raise TypeError("expected a node, not None")
-    run.waiting, run.heap = {}, []
+    run.waiting, run.heap, run.roots = {}, [], list(roots)
     run.retain_graph, run.create_graph, run.accumulates = retain_graph, create_graph, accumulates
     if targets is not None:
         run.wanted = dict.fromkeys(targets)
         run.useful = nodes_leading_to(roots, run.wanted)
     modes = get_modes()
-    set_modes(modes & ~NO_GRAD if create_graph else modes | NO_GRAD)
+    outer, running.backward_pass = running.backward_pass, run
+    set_modes((modes & ~NO_GRAD if create_graph else modes | NO_GRAD) | IGNORE_SUBCLASSES)
     try:
         for node, grad in zip(roots, grads):
             if run.useful is None or node in run.useful:
                 run.deliver(node, checked(grad))
         while run.heap:
             run.step(run.waiting.pop(heappop(run.heap)))
+        for callback in run.callbacks or ():
+            callback()
     finally:
         set_modes(modes)
+        running.backward_pass = outer
     return None if targets is None else [run.wanted[node] for node in targets]

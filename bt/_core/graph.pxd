@@ -19,6 +19,7 @@ cdef class Saved:
     cdef object unpack_hook
     cdef Node edge
     cdef int position
+    cdef object output  # a weak reference to the Output of a result that is one of several
 
 
 cpdef Node edge_to(tensor)

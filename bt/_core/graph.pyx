@@ -10,11 +10,19 @@ from bt._core.node cimport Output
 from bt._core.tensor cimport alias_of, checked, is_tracked, writes_to
 
 import threading
+import weakref
 
 from bt._core.view_history import geometry_of, split_gradient
 
 # While the PACK_SAVED mode is on, `packing.hooks` is this thread's (pack, unpack) pair.
 packing = threading.local()
+cdef object observer = None
+
+
+def set_observer(function):
+    """Names a `function(node)`, or None, to call as each node gets a result."""
+    global observer
+    observer = function
 
 
 @cython.final
@@ -32,9 +40,6 @@ cdef class AccumulateGrad(Node):
     def name(self):
         return "torch::autograd::AccumulateGrad"
 
-    def __repr__(self):
-        return f"<AccumulateGrad object at {id(self):#x}>"
-
 
 @cython.final
 cdef class CopySlices(Node):
@@ -44,6 +49,9 @@ cdef class CopySlices(Node):
 
     cpdef list backward(self, grad, list needs):
         return split_gradient(grad, self.base, self.view)
+
+    def name(self):
+        return "torch::autograd::CopySlices"
 
 
 @cython.final
@@ -66,7 +74,8 @@ cpdef Node edge_to(tensor):
     else:
         leaf = AccumulateGrad.__new__(AccumulateGrad)
         leaf.variable, source.accumulator = source, <PyObject*>leaf
-    leaf.shape, leaf.dtype = <tuple>source.shape, source.dtype
+    leaf.shape = <tuple>(source.shape if source.cached_shape is None else source.cached_shape)
+    leaf.dtype = source.dtype
     return leaf
 
 
@@ -75,6 +84,8 @@ cdef Saved save(TensorBase tensor, int position):
     cdef Saved saved = Saved.__new__(Saved)
     saved.value = tensor if position < 0 else alias_of(tensor)
     saved.writes, saved.position = writes_to(tensor), position
+    if position >= 0 and type(tensor.node) is Output:
+        saved.output = weakref.ref(tensor.node)
     modes = get_modes()
     if modes & PACK_SAVED:
         pack, saved.unpack_hook = packing.hooks
@@ -101,7 +112,11 @@ cdef TensorBase restore(Saved saved, Node owner):
                 f"expected version {saved.writes} instead.")
     if saved.position >= 0 and not get_modes() & NO_GRAD and tensor.dtype.kind >= FLOATING:
         tensor = alias_of(tensor)
-        attach(tensor, owner if owner.shape is not None else output_of(owner, saved.position))
+        if owner.shape is None:
+            owner = (saved.output and saved.output()) or output_of(owner, saved.position)
+        tensor.node, tensor.tracked = owner, True
+        if owner.shape is None:
+            attach(tensor, owner)
     return tensor
 
 
@@ -109,6 +124,8 @@ cdef int attach(TensorBase tensor, Node node) except -1:
     """Makes a tensor the result of a node."""
     node.shape, node.dtype = tuple_of(tensor.sizes, tensor.rank), tensor.dtype
     tensor.node, tensor.tracked, tensor.frozen, tensor.history_version = node, True, False, writes_to(tensor)
+    if observer is not None:
+        observer((<Output>node).parent if type(node) is Output else node)
     return 0
 
 
@@ -120,6 +137,9 @@ cdef Node output_of(Node parent, int position):
 
 cdef int check_overwritable(TensorBase target) except -1:
     """Refuses, before anything is written, a recorded in-place operation whose history could not be kept."""
+    if target.frozen and target.node is not None:
+        raise RuntimeError(f"The output of {target.grad_fn.name()} is a view and is being modified inplace, which "
+                           "would override its custom backward. Clone it first.")
     if target.frozen:
         raise RuntimeError("A view was created in no_grad mode and is being modified inplace with grad mode enabled.")
     if target.tracked and target.node is None:
@@ -134,12 +154,14 @@ cdef int rewrite_history(TensorBase target, Node node) except -1:
     cdef CopySlices slices
     cdef TensorBase base = target.base
     cdef Node before = target.node if base is None else base.node
+    cdef Node view_before = None if base is None else target.node
     attach(target, node)
     if base is not None and base.dtype.kind >= FLOATING:
         slices = CopySlices.__new__(CopySlices)
         slices.base, slices.view, slices.edges = geometry_of(base), geometry_of(target), [before, node]
         attach(base, slices)
+        target.node = view_before or node  # `follow_base` hands its retained gradient on
         target.follow_base()
     if before is not None and before.hooks is not None:
-        before.hooks.overwritten(target if base is None else base)
+        before.hooks.overwritten(node if base is None else base.node)
     return 0

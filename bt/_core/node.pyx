@@ -5,6 +5,8 @@ of its `edges`. An operation with several results is a node of no shape, with an
 """
 cimport cython
 
+from bt._core.hooks import Hooks
+
 cdef Py_ssize_t created = 0
 
 
@@ -12,8 +14,7 @@ cdef Py_ssize_t created = 0
 cdef class Node:
     """One step of the backward pass.
 
-    `hooks` is None, or has `on_gradient(grad)`, `before(grad)` and `after(grads, grad)`, which return replacements,
-    and `overwritten(tensor)`, called when an in-place operation gives its tensor a newer node.
+    `hooks` is None or a `Hooks`, which the engine lets see and replace the gradients.
     """
 
     def __cinit__(self):
@@ -35,8 +36,32 @@ cdef class Node:
     def next_functions(self):
         return tuple([(edge.parent, edge.position) if type(edge) is Output else (edge, 0) for edge in self.edges or ()])
 
+    def ensure_hooks(self):
+        if self.hooks is None:
+            self.hooks = Hooks()
+        return self.hooks
+
+    @property
+    def metadata(self):
+        """A dict for the user's own notes on this node."""
+        return self.ensure_hooks().metadata
+
+    def register_prehook(self, fn):
+        """Calls `fn(grad_outputs)` before the node runs. It may return replacements."""
+        return self.ensure_hooks().add("before", fn)
+
+    def register_hook(self, fn):
+        """Calls `fn(grad_inputs, grad_outputs)` after the node runs. It may return new `grad_inputs`."""
+        return self.ensure_hooks().add("after", fn)
+
+    def output_count(self):
+        return 1
+
+    def _sequence_nr(self):
+        return self.sequence
+
     def __repr__(self):
-        return f"<{self.name()} object at {id(self):#x}>"
+        return f"<{self.name().rpartition('::')[2]} object at {id(self):#x}>"
 
 
 @cython.final

@@ -8,7 +8,7 @@ from cpython.object cimport PyTypeObject
 
 from bt._core.copying cimport copy_as, copy_into
 from bt._core.graph cimport check_overwritable
-from bt._core.modes cimport IGNORE_SUBCLASSES, INTERCEPT_ALL, NO_GRAD, get_modes, set_modes
+from bt._core.modes cimport IGNORE_SUBCLASSES, INFERENCE, INTERCEPT_ALL, NO_GRAD, get_modes, set_modes
 from bt._core.rules cimport MAX_PARAMETERS, RuleNode, start_node
 from bt._core.scalars cimport Scalar, read_scalar
 from bt._core.tensor cimport check_writable, checked, has_sizes, is_tracked, version_of
@@ -23,7 +23,7 @@ cdef extern from "Python.h":
     object PyObject_Vectorcall(object function, PyObject** values, size_t count, PyObject* keywords)
     Py_ssize_t PyVectorcall_NARGS(size_t count)
     PyObject** PySequence_Fast_ITEMS(object sequence)
-    unsigned long Py_TPFLAGS_HAVE_VECTORCALL, Py_TPFLAGS_METHOD_DESCRIPTOR
+    unsigned long Py_TPFLAGS_HAVE_VECTORCALL, Py_TPFLAGS_HEAPTYPE, Py_TPFLAGS_METHOD_DESCRIPTOR
     ctypedef struct TypeSlots "PyTypeObject":
         Py_ssize_t tp_vectorcall_offset
         unsigned long tp_flags
@@ -60,21 +60,38 @@ cdef tuple unpacked(Call call):
             {name: <object>call.values[call.positional + <Py_ssize_t>i] for i, name in enumerate(names)})
 
 
+cdef inline bint overrides(object value) except -1:
+    if type(value) is tensor_class or not (<TypeSlots*>(<PyObject*>value).ob_type).tp_flags & Py_TPFLAGS_HEAPTYPE:
+        return False
+    return type(value) in overriding
+
+
 cdef bint overridden(Call call) except -1:
     for i in range(value_count(call)):
         value = <object>call.values[i]
         if type(value) is list or type(value) is tuple:
             for item in value:
-                if type(item) is not tensor_class and type(item) in overriding:
+                if overrides(item):
                     return True
-        elif type(value) is not tensor_class and type(value) in overriding:
+        elif overrides(value):
             return True
     return False
 
 
+cdef bint meets_new_overrider(Call call) except -1:
+    """Registers the arguments' classes that have `__torch_function__` without being tensors, and so are unknown."""
+    before = len(overriding)
+    for i in range(value_count(call)):
+        value = <object>call.values[i]
+        for item in value if type(value) is list or type(value) is tuple else (value,):
+            if not isinstance(item, TensorBase) and hasattr(type(item), "__torch_function__"):
+                overriding.add(type(item))
+    return len(overriding) > before
+
+
 cdef bint records(Call call) except -1:
     """Whether grad mode is on and any argument, or any tensor in a list, is tracked."""
-    if get_modes() & NO_GRAD:
+    if get_modes() & (NO_GRAD | INFERENCE):
         return False
     for i in range(value_count(call)):
         value = <object>call.values[i]
@@ -95,9 +112,14 @@ cdef object enter(Operator operator, PyObject** values, size_t count, PyObject* 
         if modes & INTERCEPT_ALL or overriding and not modes & IGNORE_SUBCLASSES and overridden(call):
             args, kwargs = unpacked(call)
             return interceptor(operator, args, kwargs)
-    if keywords != NULL and (call.positional == 0 or not operator.translated.isdisjoint(<object>keywords)):
-        return run_translated(operator, call)
-    return operator.run(call, None)
+    try:
+        if keywords != NULL and (call.positional == 0 or not operator.translated.isdisjoint(<object>keywords)):
+            return run_translated(operator, call)
+        return operator.run(call, None)
+    except (TypeError, AttributeError):  # looking only now keeps the search off the fast path
+        if not meets_new_overrider(call):
+            raise
+    return enter(operator, values, count, keywords)
 
 
 cdef object run_translated(Operator operator, Call call):

@@ -209,10 +209,7 @@ cdef class RuleNode(Node):
         if gradient is None or needs is None or len(needs) != len(self.edges):
             raise ValueError("backward needs one flag for each edge")
         if type(grad) is dict:
-            outputs = gradient.outputs
-            if outputs < 0:
-                outputs = len(self.values[2 * gradient.parameters]) if self.values is not None else max(grad) + 1
-            grad = tuple([grad.get(position) for position in range(outputs)])
+            grad = tuple([grad.get(position) for position in range(self.output_count() or max(grad) + 1)])
         if gradient.joint is not None:
             return list(self.evaluate(gradient.joint, grad, needs))
         for i in range(gradient.inputs):
@@ -229,6 +226,14 @@ cdef class RuleNode(Node):
     cpdef release(self):
         if self.holds_tensors:
             self.values = None
+
+    def output_count(self):
+        """How many results take a gradient; 0 if that went with the saved values."""
+        if self.shape is not None or self.gradient is None:
+            return 1
+        if self.gradient.outputs >= 0:
+            return self.gradient.outputs
+        return 0 if self.values is None else len(self.values[2 * self.gradient.parameters] or ())
 
     def name(self):
         return "Node" if self.gradient is None else self.gradient.name

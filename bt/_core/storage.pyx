@@ -2,9 +2,12 @@
 cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
+from bt._core.modes cimport INFERENCE, get_modes
 from bt._core.runtime.memory cimport allocate, block_size, release
+
+cdef uint64_t MADE_IN_INFERENCE = (<uint64_t>1) << 63  # a bit of the count of writes that counting never reaches
 
 
 cdef class Version:
@@ -14,7 +17,7 @@ cdef class Version:
 @cython.final
 @cython.no_gc
 cdef class Storage(Version):
-    """A byte buffer. It never shrinks, and an address that it has given out stays valid as long as it lives."""
+    """A byte buffer. Its block never shrinks, and an address that it has given out stays valid as long as it lives."""
 
     def __init__(self, Py_ssize_t nbytes=0):
         if nbytes < 0:
@@ -33,7 +36,6 @@ cdef class Storage(Version):
         PyBuffer_FillInfo(view, self, self.data, self.nbytes, self.read_only, flags)
 
     cdef int grow(self, Py_ssize_t nbytes) except -1:
-        cdef Storage retired
         if nbytes <= self.nbytes:
             return 0
         if self.data != NULL and self.reserved == 0:
@@ -42,9 +44,8 @@ cdef class Storage(Version):
             # A NumPy view or another thread may still use the old block. Sizes grow in steps, which bounds the waste.
             block = allocate(nbytes)
             memcpy(block, self.data, self.nbytes)
-            retired = foreign_storage(self.data, self.nbytes, self.owner, False)
-            retired.reserved = self.reserved
-            self.data, self.reserved, self.owner = block, block_size(nbytes), retired
+            self.owner = retired(self)
+            self.data, self.reserved = block, block_size(nbytes)
         self.nbytes = nbytes
         return 0
 
@@ -54,6 +55,30 @@ cdef class Storage(Version):
         self.grow(nbytes)
         if self.data != NULL:
             memset(self.data + before, 0, self.nbytes - before)
+
+    def resize(self, Py_ssize_t nbytes):
+        """Sets the length. The block stays, so tensors that reach past a new end are still safe to use."""
+        if nbytes < 0 or not self.resizable:
+            raise RuntimeError(f"Trying to resize storage that is not resizable to {nbytes} bytes")
+        self.grow_to(nbytes)
+        self.nbytes = nbytes
+
+    def move_to(self, buffer):
+        """Copies the block to a writable buffer of at least `capacity` bytes, and lives there from now on."""
+        cdef Storage home = Storage.from_buffer(buffer)
+        if self.data == NULL or self.read_only or home.read_only or home.nbytes < self.capacity or home.reserved:
+            raise RuntimeError("only writable memory can move, and only to a writable buffer that holds it")
+        memmove(home.data, self.data, self.nbytes)
+        self.owner = home, retired(self)
+        self.data, self.reserved = home.data, 0
+
+    @property
+    def capacity(self):
+        return max(<Py_ssize_t>self.reserved, self.nbytes)
+
+    @property
+    def is_inference(self):
+        return self.writes & MADE_IN_INFERENCE != 0
 
     @property
     def address(self):
@@ -87,12 +112,21 @@ cdef class Pin:
     cdef object view
 
 
+cdef Storage retired(Storage storage):
+    """A new owner for the block that a storage is about to leave."""
+    old = foreign_storage(storage.data, storage.nbytes, storage.owner, False)
+    old.reserved = storage.reserved
+    return old
+
+
 cdef Storage new_storage(Py_ssize_t nbytes, bint meta):
     cdef Storage storage = Storage.__new__(Storage)
     if not meta:
         storage.data = allocate(nbytes)
         storage.reserved = block_size(nbytes)
     storage.nbytes = nbytes
+    if get_modes() & INFERENCE:
+        storage.writes = MADE_IN_INFERENCE
     return storage
 
 

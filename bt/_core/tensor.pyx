@@ -8,7 +8,7 @@ from bt._core.layout cimport (
     as_index, dense_strides, element_count, is_dense, is_row_major, order_axes, product_overflows, read_ints, size_of,
     sum_overflows, tuple_of, wrap_axis,
 )
-from bt._core.modes cimport NO_GRAD, get_modes, set_modes
+from bt._core.modes cimport IGNORE_SUBCLASSES, NO_GRAD, get_modes, set_modes
 from bt._core.node cimport Output
 from bt._core.runtime.threads cimport outlive_kernels
 from bt._core.storage cimport new_storage
@@ -46,16 +46,22 @@ cdef class TensorBase:
 
     cdef int follow_base(self) except -1:
         """After a write to the shared storage, derives this view's history afresh from its base's."""
+        if self.frozen and self.node is not None and self.base.node is not None:
+            if self.base.node.sequence > self.node.sequence:
+                raise RuntimeError("The output of a custom Function is a view whose base has been modified inplace, "
+                                   "which would override its custom backward. Clone it first.")
         self.history_version = writes_to(self)
         if self.frozen or not self.base.tracked or self.tracked and self.node is None or self.dtype.kind < FLOATING:
             return 0
-        modes = get_modes()
-        set_modes(0)
+        modes, before = get_modes(), self.node
+        set_modes(IGNORE_SUBCLASSES)
         try:
             self.node = checked(view_again(self.base, self.dtype, self.shape, self.stride(), self.offset)).node
         finally:
             set_modes(modes)
         self.tracked = self.node is not None
+        if before is not None and before.hooks is not None and self.tracked:
+            before.hooks.overwritten(self.node)
         return 0
 
     @property
@@ -131,6 +137,7 @@ cdef class TensorBase:
 
     @property
     def output_nr(self):
+        is_tracked(self)
         return (<Output>self.node).position if type(self.node) is Output else 0
 
     @property
@@ -170,7 +177,7 @@ cdef class TensorBase:
 
     @property
     def _version(self):
-        return writes_to(self)
+        return writes_to(self) << 1 >> 1  # without the mark of inference mode
 
     @property
     def _storage(self):
@@ -272,11 +279,15 @@ cdef TensorBase alias_of(TensorBase tensor):
     return alias_as(tensor_class, tensor)
 
 
-cdef TensorBase view_of(TensorBase tensor, const Layout* layout, idx offset):
-    view = wrap(tensor.memory, tensor.dtype, layout, offset)
+cdef inline void join_base(TensorBase view, TensorBase tensor) noexcept:
     view.own_version, view.history_version = tensor.own_version, writes_to(tensor)
     view.base = tensor if tensor.base is None else tensor.base
     view.frozen = tensor.frozen or view.base.tracked and get_modes() & NO_GRAD
+
+
+cdef TensorBase view_of(TensorBase tensor, const Layout* layout, idx offset):
+    view = wrap(tensor.memory, tensor.dtype, layout, offset)
+    join_base(view, tensor)
     return view
 
 
@@ -291,6 +302,23 @@ def detached(tensor, cls=Tensor):
     if not (isinstance(cls, type) and issubclass(cls, TensorBase)):
         raise TypeError("cls must be a subclass of Tensor")
     return alias_as(cls, checked(tensor))
+
+
+def view_as_class(input, cls):
+    """A view of the whole tensor, as an instance of `cls`."""
+    cdef TensorBase tensor = checked(input), view = detached(tensor, cls)
+    join_base(view, tensor)
+    return view
+
+
+def swap_contents(TensorBase a not None, TensorBase b not None):
+    """Exchanges the elements, gradients and `requires_grad` of two leaves."""
+    if a.node is not None or b.node is not None or a.accumulator != NULL or b.accumulator != NULL:
+        raise RuntimeError("cannot swap tensors that an autograd graph uses")
+    held = alias_of(a)
+    adopt(a, b)
+    adopt(b, held)
+    a.tracked, b.tracked, a.gradient, b.gradient = b.tracked, a.tracked, b.gradient, a.gradient
 
 
 def detach_in_place(TensorBase tensor not None):

@@ -3,53 +3,113 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
-from bt._core.modes import Mode, switch_mode
+from bt._core.modes import Mode, get_modes, is_grad_enabled, set_modes
 
-NO_GRAD = int(Mode.NO_GRAD)
+NO_GRAD, INFERENCE = int(Mode.NO_GRAD), int(Mode.INFERENCE)
+_IS_GENERATOR = 0x20  # a flag of code objects
+
+
+def _switch(mask: int, bits: int) -> int:
+    """Sets the modes under a mask, and returns what they were."""
+    modes = get_modes()
+    set_modes(modes & ~mask | bits)
+    return modes & mask
+
+
+def _is_generator_function(function: Any) -> bool:
+    while isinstance(function, functools.partial):
+        function = function.func
+    return bool(getattr(getattr(function, "__code__", None), "co_flags", 0) & _IS_GENERATOR)
 
 
 class _GradMode:
-    mode: bool
+    _mask = NO_GRAD
+    _bits: int
+    _outer: tuple[int, ...] = ()  # one for each block that this object has open
+
+    def __new__(cls, mode: Any = None, *_: Any, **__: Any) -> Any:
+        return cls()(mode) if callable(mode) else super().__new__(cls)  # a decorator without parentheses
 
     def __enter__(self) -> None:
-        self.prev = not switch_mode(NO_GRAD, not self.mode)
+        self._outer = (*self._outer, _switch(self._mask, self._bits))
 
     def __exit__(self, *_: object) -> None:
-        switch_mode(NO_GRAD, not self.prev)
+        _switch(self._mask, self._outer[-1])
+        self._outer = self._outer[:-1]
 
     def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def in_mode(*args: Any, **kwargs: Any) -> Any:
-            was_off = switch_mode(NO_GRAD, not self.mode)
-            try:
-                return function(*args, **kwargs)
-            finally:
-                switch_mode(NO_GRAD, was_off)
+        mask, bits = self._mask, self._bits
 
-        return in_mode
+        def in_mode(step: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+            outer = _switch(mask, bits)
+            try:
+                return step(*args, **kwargs)
+            finally:
+                _switch(mask, outer)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return in_mode(function, *args, **kwargs)
+
+        def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+            steps = function(*args, **kwargs)
+            resume, sent = steps.send, None
+            while True:  # the caller has its own mode between steps
+                try:
+                    value = in_mode(resume, sent)
+                except StopIteration as stop:
+                    return stop.value
+                try:
+                    resume, sent = steps.send, (yield value)
+                except BaseException as error:
+                    resume, sent = steps.throw, error
+
+        return functools.wraps(function)(generate if _is_generator_function(function) else call)
 
 
 class no_grad(_GradMode):
     """Stops operations from being recorded."""
 
-    mode = False
+    _bits = NO_GRAD
 
 
 class enable_grad(_GradMode):
     """Records operations again inside `no_grad`."""
 
-    mode = True
+    _bits = 0
 
 
 class set_grad_enabled(_GradMode):
     """Turns recording on or off at once; as a context manager, restores it on leaving."""
 
     def __init__(self, mode: bool) -> None:
-        self.mode = mode
-        super().__enter__()
+        if not isinstance(mode, bool):
+            raise TypeError(f"set_grad_enabled(): argument 'mode' must be bool, not {type(mode).__name__}")
+        self.mode, self.prev, self._bits = mode, is_grad_enabled(), 0 if mode else NO_GRAD
+        _switch(NO_GRAD, self._bits)
 
     def __enter__(self) -> None:
-        switch_mode(NO_GRAD, not self.mode)
+        _switch(NO_GRAD, self._bits)
+
+    def __exit__(self, *_: object) -> None:
+        _switch(NO_GRAD, 0 if self.prev else NO_GRAD)
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        self.__exit__()
+        return super().__call__(function)
+
+
+class inference_mode(_GradMode):
+    """Like `no_grad`, but `enable_grad` does not undo it."""
+
+    _mask = NO_GRAD | INFERENCE
+
+    def __init__(self, mode: bool = True) -> None:
+        self.mode, self._bits = mode, self._mask if mode else 0
+
+
+def is_inference_mode_enabled() -> bool:
+    """Whether this thread is inside `inference_mode`."""
+    return bool(get_modes() & INFERENCE)
