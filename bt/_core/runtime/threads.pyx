@@ -17,6 +17,8 @@ cdef enum:
     NANOSECONDS_WITH_GIL = 50000
     SCRATCH_GAP = 8192
 
+HAS_OPENMP = BT_THREADED != 0
+
 cdef int thread_count = 1
 cdef int running_kernels = 0
 cdef list kept = []

@@ -1,0 +1,3 @@
+from bt.compiler import OptimizedModule
+
+__all__ = ["OptimizedModule"]

@@ -1,0 +1,3 @@
+from bt._absent import never
+
+is_available = never

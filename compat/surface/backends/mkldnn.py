@@ -1,0 +1,4 @@
+from bt._absent import never
+
+is_available = never
+enabled = deterministic = False
