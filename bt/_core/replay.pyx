@@ -89,6 +89,16 @@ cdef int run(Action action, TensorBase target, int axis, TensorBase index, Tenso
     return replay(&history, axes, rank)
 
 
+cdef int read_into(TensorBase out, TensorBase source, int axis, TensorBase positions, bint wraps,
+                   object error) except -1:
+    """The caller vouches that `out` has the shape of the operations."""
+    cdef Layout layout
+    read_layout(out, &layout)
+    if not is_meta(out) and (run(READ, source, axis, positions, out, &layout, wraps, NULL) or out.count == 0):
+        check_indices(positions, source.sizes[axis] if source.rank else 1, wraps, axis, error)
+    return 0
+
+
 def read_at(source, dim, index, bint wraps=False, error=IndexError):
     """The elements at `index` along an axis. A 1-D index takes whole slices; any other has the source's rank."""
     cdef TensorBase tensor = checked(source), positions = as_positions(index)
@@ -96,8 +106,7 @@ def read_at(source, dim, index, bint wraps=False, error=IndexError):
     cdef Layout layout
     read_operations(tensor, axis, positions, &layout)
     out = new_dense(&layout, NULL, tensor.dtype, is_meta(tensor))
-    if not is_meta(out) and (run(READ, tensor, axis, positions, out, &layout, wraps, NULL) or out.count == 0):
-        check_indices(positions, tensor.sizes[axis] if tensor.rank else 1, wraps, axis, error)
+    read_into(out, tensor, axis, positions, wraps, error)
     return out
 
 

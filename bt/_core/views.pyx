@@ -351,6 +351,21 @@ def chunk(input, chunks, dim=0):
     return cut(tensor, axis, even_lengths(size, (size - 1) // count + 1) if size else [0] * count)
 
 
+cpdef bint has_channels_last(tensor) except -1:
+    """Whether the strides of a batch of images or volumes, with or without gaps, put its channels innermost."""
+    cdef TensorBase batch = checked(tensor)
+    cdef int i, axis
+    if batch.rank != 4 and batch.rank != 5 or batch.count == 0 or batch.strides[1] == 0:
+        return False
+    cdef idx reach = batch.strides[1] * batch.sizes[1]
+    for i in range(batch.rank - 1, 0, -1):
+        axis = i if i > 1 else 0
+        if batch.strides[axis] < reach or axis == 0 and reach == batch.strides[1]:
+            return False
+        reach = batch.strides[axis] * batch.sizes[axis]
+    return True
+
+
 def become(input, view):
     """Gives a tensor the layout and history of a view of its storage. This counts as a write."""
     cdef TensorBase tensor = checked(input), wanted = checked(view)
@@ -373,7 +388,7 @@ cdef inline bint is_basic_item(object item) except -1:
             or not isinstance(item, TensorBase) and isinstance(item, numpy_integer))
 
 
-def is_basic(key):
+cdef bint is_basic(object key) except -1:
     """Whether an index has only ints, slices, None and an ellipsis, and so gives a view."""
     if type(key) is not tuple:
         return is_basic_item(key)
@@ -383,7 +398,32 @@ def is_basic(key):
     return True
 
 
-def basic_index(input, key):
+def last_step(input, key):
+    """What a basic index does last: "select", "slice", "unsqueeze" or just "alias". None for any other index."""
+    cdef TensorBase tensor = checked(input)
+    cdef idx start, stop, step, axis = 0, skipped = tensor.rank
+    if not is_basic(key):
+        return None
+    if type(key) is not tuple:
+        return "slice" if type(key) is slice else "unsqueeze" if key is None else "alias" if key is ... else "select"
+    for item in <tuple>key:
+        skipped -= item is not None and item is not Ellipsis
+    name = "alias"
+    for item in <tuple>key if skipped >= 0 else ():
+        if item is None:
+            name = "unsqueeze"
+        elif item is Ellipsis:
+            axis, skipped = axis + skipped, 0
+        else:
+            if type(item) is not slice:
+                name = "select"
+            elif PySlice_Unpack(item, &start, &stop, &step) or start or step != 1 or stop < tensor.sizes[axis]:
+                name = "slice"
+            axis += 1
+    return name
+
+
+cpdef TensorBase basic_index(input, key):
     """The view that ints, slices, None and an ellipsis select."""
     cdef TensorBase tensor = checked(input)
     cdef tuple items = <tuple>key if type(key) is tuple else (key,)

@@ -12,6 +12,7 @@ from bt._core import interop
 from bt._core.copying import as_dense, copied, copy_into
 from bt._core.dtypes import DTYPES, DType, as_dtype
 from bt._core.modes import is_grad_enabled
+from bt._core.shortcuts import shortcut
 from bt._core.tensor import Tensor, detached
 from bt._ops.declare import attribute, function, method, primitive, public
 from bt._ops.devices import contiguous_format, memory_format, on_meta, preserve_format
@@ -22,6 +23,7 @@ method(interop.tolist)
 
 
 @public()
+@shortcut("clone")
 @primitive(input=lambda grad: grad)
 def clone(input: Tensor, *, memory_format: memory_format | None = None) -> Tensor:
     """A copy with memory of its own, through which gradients flow."""
@@ -36,6 +38,7 @@ def _row_major(input: Tensor) -> Tensor:
 
 
 @method
+@shortcut("contiguous")
 def contiguous(self: Tensor, memory_format: memory_format = contiguous_format) -> Tensor:
     """The tensor itself if it lies without gaps in this format, and otherwise such a copy."""
     if memory_format is contiguous_format:
@@ -60,6 +63,7 @@ def cast(input: Tensor, dtype: DType) -> Tensor:
 
 
 @method
+@shortcut("to")
 def to(
     self: Tensor,
     *args: Any,
@@ -95,7 +99,7 @@ def _caster(name: str, dtype: DType) -> None:
         return cast(self, dtype) if memory_format is None else to(self, dtype, memory_format=memory_format)
 
     convert.__name__, convert.__doc__ = name, f"The tensor as {dtype}; itself if it already is."
-    method(convert)
+    method(shortcut("cast", dtype)(convert))
 
 
 SHORT_NAMES = {

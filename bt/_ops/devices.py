@@ -6,7 +6,9 @@ import re
 import threading
 from typing import Any
 
+from bt._core.shortcuts import note_other_default_device
 from bt._core.tensor import Tensor
+from bt._core.views import has_channels_last
 from bt._ops.declare import FUNCTIONS, attribute
 
 DEVICE_TYPES = "cpu meta cuda ipu xpu mkldnn opengl opencl ideep hip ve fpga maia xla lazy vulkan mps hpu mtia".split()
@@ -56,7 +58,7 @@ class device:
         return device, (self.type,) if self.index is None else (self.type, self.index)
 
     def __enter__(self) -> device:
-        _defaults.devices.append(self)
+        _defaults.devices.append(_as_default(self))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -68,20 +70,26 @@ DeviceLike = device | str | int | None
 _defaults = _Defaults()
 
 
+def _as_default(where: device) -> device:
+    if where.type != "cpu":
+        note_other_default_device()
+    return where
+
+
 def on_meta(where: DeviceLike, like: Tensor | None = None) -> bool:
     """Whether a `device=` argument means the meta device. None means that of `like`, or else the default."""
     if where is None:
         if like is not None:
             return like.is_meta
         where = _defaults.devices[-1]
-    if where is CPU or where == "cpu":
+    kind = where.type if type(where) is device else "cpu" if where == "cpu" else device(where).type
+    if kind == "cpu":
         return False
-    kind = device(where).type
     if kind in ("cuda", "xpu"):
         raise AssertionError(f"Torch not compiled with {kind.upper()} enabled: bt runs on the CPU only")
-    if kind not in ("cpu", "meta"):
+    if kind != "meta":
         raise RuntimeError(f"bt runs on the CPU only, and has no '{kind}' device")
-    return kind == "meta"
+    return True
 
 
 def get_default_device() -> device:
@@ -91,7 +99,7 @@ def get_default_device() -> device:
 
 def set_default_device(where: DeviceLike, /) -> None:
     """Sets the device on which this thread's factories make tensors."""
-    _defaults.devices[0] = CPU if where is None else device(where)
+    _defaults.devices[0] = CPU if where is None else _as_default(device(where))
 
 
 class _Constant:
@@ -135,18 +143,6 @@ class memory_format(_Constant):
             step *= shape[axis] if self.rank else max(shape[axis], 1)
         return tuple(strides)
 
-    def orders(self, tensor: Tensor) -> bool:
-        """Whether a tensor's strides, with or without gaps, put the channels innermost."""
-        if tensor.ndim != self.rank:
-            return False
-        sizes, strides = tensor.shape, tensor.stride()
-        reach = strides[1]
-        for axis in (1, *range(tensor.ndim - 1, 1, -1), 0):
-            if not sizes[axis] or not reach or strides[axis] < reach or axis == 0 and reach == strides[1]:
-                return False
-            reach = strides[axis] * sizes[axis]
-        return True
-
     def describes(self, tensor: Tensor) -> bool:
         if self.rank is None:
             return tensor.is_contiguous()
@@ -166,8 +162,9 @@ channels_last_3d = memory_format("channels_last_3d", 5)
 
 def suggested_format(tensor: Tensor) -> memory_format:
     """The format for a result that follows this tensor: channels last if it is, and otherwise row-major."""
-    candidate = channels_last if tensor.ndim == 4 else channels_last_3d
-    return candidate if candidate.orders(tensor) else contiguous_format
+    if not has_channels_last(tensor):
+        return contiguous_format
+    return channels_last if tensor.ndim == 4 else channels_last_3d
 
 
 def check_strided(wanted: layout | None) -> None:

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from bt._core import views as fronts
-from bt._core.copying import copy_into
+from bt._core.copying import copy_into, triangle_of
 from bt._core.dtypes import DType, int32, int64
-from bt._core.interop import from_array, from_numpy
+from bt._core.interop import from_array
 from bt._core.layout import wrap_dim
 from bt._core.tensor import Tensor
-from bt._ops.comparison import where
 from bt._ops.declare import Number, function, method, primitive, public
 from bt._ops.factories import placed
 
@@ -90,26 +89,18 @@ def fill_diagonal_(self: Tensor, fill_value: Number, wrap: bool = False) -> Tens
     return self
 
 
-def _triangle(input: Tensor, diagonal: int, upper: bool) -> Tensor:
-    if input.ndim < 2:
-        raise RuntimeError("input tensor must have at least 2 dimensions")
-    below = from_numpy(np.tri(*input.shape[-2:], diagonal - upper, bool))
-    zero = input.new_zeros(())
-    return (where(below, zero, input) if upper else where(below, input, zero)).contiguous()
-
-
 @public(inplace=True)
 @primitive(input=lambda grad, diagonal: tril(grad, diagonal))
 def tril(input: Tensor, diagonal: int = 0) -> Tensor:
     """Each matrix with zeros above a diagonal."""
-    return _triangle(input, diagonal, False)
+    return triangle_of(input, diagonal, False)
 
 
 @public(inplace=True)
 @primitive(input=lambda grad, diagonal: triu(grad, diagonal))
 def triu(input: Tensor, diagonal: int = 0) -> Tensor:
     """Each matrix with zeros below a diagonal."""
-    return _triangle(input, diagonal, True)
+    return triangle_of(input, diagonal, True)
 
 
 def _triangle_indices(row: int, col: int, offset: int, upper: bool, dtype: DType | None, options: Any) -> Tensor:

@@ -14,6 +14,7 @@ from bt._core.copying import fill
 from bt._core.dtypes import DType, as_dtype
 from bt._core.layout import int_tuple
 from bt._core.pointwise import result_type
+from bt._core.shortcuts import shortcut
 from bt._core.storage import Storage
 from bt._core.tensor import Tensor, allocate, allocate_like, from_storage
 from bt._ops.declare import FUNCTIONS, Number, function, method
@@ -51,18 +52,21 @@ def sized(shape: tuple[Any, ...], options: dict[str, Any]) -> Any:
 
 
 @function
+@shortcut("sized")
 def empty(*size: Any, **options: Any) -> Tensor:
     """A tensor whose elements are uninitialised."""
     return new_tensor_of(sized(size, options), **options)
 
 
 @function
+@shortcut("sized", 0)
 def zeros(*size: Any, **options: Any) -> Tensor:
     """A tensor of zeros."""
     return fill(new_tensor_of(sized(size, options), **options), 0)
 
 
 @function
+@shortcut("sized", 1)
 def ones(*size: Any, **options: Any) -> Tensor:
     """A tensor of ones."""
     return fill(new_tensor_of(sized(size, options), **options), 1)
@@ -80,6 +84,7 @@ def full(size: Any, fill_value: Number, *, dtype: DType | None = None, **options
 
 
 @function
+@shortcut("like")
 def empty_like(
     input: Tensor,
     *,
@@ -90,7 +95,7 @@ def empty_like(
 ) -> Tensor:
     """An uninitialised tensor with the shape, dtype, device and memory order of another."""
     like = allocate_like(input, dtype)
-    if device is None and memory_format is None and not options:
+    if device is None and memory_format in (None, preserve_format) and not options:
         return like
     if memory_format not in (None, preserve_format):
         options["memory_format"] = memory_format
@@ -101,12 +106,14 @@ def empty_like(
 
 
 @function
+@shortcut("like", 0)
 def zeros_like(input: Tensor, **options: Any) -> Tensor:
     """Zeros with the shape, dtype, device and memory order of another tensor."""
     return fill(empty_like(input, **options), 0)
 
 
 @function
+@shortcut("like", 1)
 def ones_like(input: Tensor, **options: Any) -> Tensor:
     """Ones with the shape, dtype, device and memory order of another tensor."""
     return fill(empty_like(input, **options), 1)
@@ -119,22 +126,23 @@ def full_like(input: Tensor, fill_value: Number, **options: Any) -> Tensor:
 
 
 @method
+@shortcut("new")
 def new_empty(
     self: Tensor, *size: Any, dtype: DType | None = None, device: DeviceLike = None, **options: Any
 ) -> Tensor:
     """An uninitialised tensor with this one's dtype and device."""
-    if size and device is None and not options:
-        return allocate(size, dtype or self.dtype, self.is_meta)
     return new_tensor_of(sized(size, options), dtype or self.dtype, device=device or self.device, **options)
 
 
 @method
+@shortcut("new", 0)
 def new_zeros(self: Tensor, *size: Any, **options: Any) -> Tensor:
     """Zeros with this tensor's dtype and device."""
     return fill(new_empty(self, *size, **options), 0)
 
 
 @method
+@shortcut("new", 1)
 def new_ones(self: Tensor, *size: Any, **options: Any) -> Tensor:
     """Ones with this tensor's dtype and device."""
     return fill(new_empty(self, *size, **options), 1)
@@ -166,6 +174,7 @@ def placed(values: Tensor, device: DeviceLike = None, requires_grad: bool = Fals
 
 
 @function
+@shortcut("data")
 def tensor(data: Any, *, dtype: DType | None = None, **options: Any) -> Tensor:
     """A new tensor holding a copy of a number, an array, or nested sequences of them."""
     if isinstance(data, Tensor):

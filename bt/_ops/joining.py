@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from bt._core import views as fronts
-from bt._core.copying import concatenate_into
-from bt._core.dtypes import get_default_dtype, promote_types
+from bt._core import joining as fronts
+from bt._core.dtypes import get_default_dtype
 from bt._core.interop import from_numpy
-from bt._core.layout import wrap_dim
 from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import function, primitive, public
 from bt._ops.padding import padded
@@ -20,75 +17,49 @@ from bt._ops.views import atleast_1d, atleast_2d, atleast_3d, tensors_of
 
 
 def _cut_back(grad: Tensor, tensors_shape: Any, dim: int) -> list[Tensor]:
-    pieces, start = [], 0
-    for shape in tensors_shape:
-        length = 0 if shape == (0,) else shape[dim]
-        pieces.append(grad.new_zeros(0) if shape == (0,) else grad.narrow(dim, start, length))
-        start += length
-    return pieces
+    if (0,) not in tensors_shape:
+        return list(grad.split([shape[dim] for shape in tensors_shape], dim))
+    kept = [shape for shape in tensors_shape if shape != (0,)]
+    pieces = iter(_cut_back(grad, kept, dim) if kept else ())
+    return [grad.new_zeros(0) if shape == (0,) else next(pieces) for shape in tensors_shape]
 
 
-def _check_tensors(name: str, tensors: Any, error: type[Exception]) -> None:
+def _check_tensors(name: str, tensors: Any) -> None:
     if not isinstance(tensors, tuple | list) or not all(isinstance(tensor, Tensor) for tensor in tensors):
         raise TypeError(f"{name}() expected a tuple or list of Tensors")
     if not tensors:
-        raise error(f"{name}() expected a non-empty list of Tensors")
+        raise RuntimeError(f"{name}() expected a non-empty list of Tensors")
 
 
-@public("concat", "concatenate", method=False)
-@primitive(tensors=_cut_back)
-def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
-    """Joins tensors along an existing axis."""
-    _check_tensors("cat", tensors, ValueError)
-    pieces = [tensor for tensor in tensors if tensor.shape != (0,)] or tensors
-    shape = list(pieces[0].shape)
-    if not shape:
-        raise RuntimeError("zero-dimensional tensor (at position 0) cannot be concatenated")
-    axis = 0 if shape == [0] else wrap_dim(dim, len(shape))
-    shape[axis] = sum([piece.size(axis) for piece in pieces if piece.ndim == len(shape)])
-    dtype = reduce(promote_types, {tensor.dtype for tensor in tensors})
-    return concatenate_into(allocate(shape, dtype, pieces[0].is_meta), pieces, axis)
-
-
-@function
-@primitive(tensors=lambda grad, dim: list(grad.unbind(dim)))
-def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
-    """Joins tensors of one shape along a new axis."""
-    _check_tensors("stack", tensors, RuntimeError)
-    for number, tensor in enumerate(tensors):
-        if tensor.shape != tensors[0].shape:
-            raise RuntimeError(
-                f"stack expects each tensor to be equal size, but got {list(tensors[0].shape)} at entry 0 "
-                f"and {list(tensor.shape)} at entry {number}"
-            )
-    return cat([fronts.unsqueeze(tensor, dim) for tensor in tensors], dim)
+cat = public("concat", "concatenate", method=False)(primitive(tensors=_cut_back)(fronts.cat))
+stack = function(primitive(tensors=lambda grad, dim: list(grad.unbind(dim)))(fronts.stack))
 
 
 @public("row_stack", method=False)
 def vstack(tensors: Sequence[Tensor]) -> Tensor:
     """Joins tensors along the first axis, taking vectors as rows."""
-    _check_tensors("vstack", tensors, RuntimeError)
+    _check_tensors("vstack", tensors)
     return cat(atleast_2d(tensors))
 
 
 @function
 def hstack(tensors: Sequence[Tensor]) -> Tensor:
     """Joins tensors along the second axis, or vectors end to end."""
-    _check_tensors("hstack", tensors, RuntimeError)
+    _check_tensors("hstack", tensors)
     return cat(atleast_1d(tensors), int(tensors[0].ndim > 1))
 
 
 @function
 def dstack(tensors: Sequence[Tensor]) -> Tensor:
     """Joins tensors along the third axis, after `atleast_3d`."""
-    _check_tensors("dstack", tensors, RuntimeError)
+    _check_tensors("dstack", tensors)
     return cat(atleast_3d(tensors), 2)
 
 
 @function
 def column_stack(tensors: Sequence[Tensor]) -> Tensor:
     """Joins tensors along the second axis, taking vectors as columns."""
-    _check_tensors("column_stack", tensors, RuntimeError)
+    _check_tensors("column_stack", tensors)
     return cat([tensor if tensor.ndim > 1 else tensor.reshape(tensor.numel(), 1) for tensor in tensors], 1)
 
 

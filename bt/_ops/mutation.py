@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from bt._core.copying import copy_into, fill
-from bt._core.layout import int_tuple
-from bt._core.tensor import Tensor, detach_in_place, from_storage
+from bt._core.tensor import Tensor, detach_in_place
 from bt._ops.declare import FUNCTIONS, Operand, inplace_method, method, primitive
-from bt._ops.devices import contiguous_format
 
 
 def no_gradient(grad: Tensor) -> Tensor:
@@ -38,18 +34,6 @@ def _fill(input: Tensor, value: Operand) -> None:
 def _zero(input: Tensor) -> None:
     """Sets every element to zero."""
     fill(input, 0)
-
-
-@method
-def resize_(self: Tensor, *size: Any, memory_format: Any = contiguous_format) -> Tensor:
-    """Gives the tensor a new shape over the same storage, which grows if it must. New elements are uninitialised."""
-    shape = int_tuple(size)
-    if shape != self.shape or memory_format is not contiguous_format:
-        if self.requires_grad:
-            raise RuntimeError("cannot resize variables that require grad")
-        strides = memory_format.strides_for(shape)
-        self.data = from_storage(self._storage, self.dtype, shape, strides, self.storage_offset(), grow=True)
-    return self
 
 
 @method

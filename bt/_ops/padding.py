@@ -13,7 +13,8 @@ from bt._ops.devices import suggested_format
 
 Margins = Sequence[tuple[int, int, int]]  # an axis, and the positions added before and after; negative ones are cut
 
-NARROW_MARGIN = 16  # elements in a row, below which one fill of everything beats filling the margins
+# Below so many elements in all, or in each row that is kept, one fill of everything beats filling the margins.
+SMALL, SHORT_ROW = 16384, 64
 
 
 def _unpadded(grad: Tensor, margins: Margins) -> Tensor:
@@ -32,8 +33,8 @@ def padded(input: Tensor, margins: Margins, value: Number) -> Tensor:
     if all(before <= 0 and after <= 0 for _, before, after in margins):
         return kept.clone()
     whole = input.new_empty(shape) if input.is_contiguous() else _empty_in_format_of(input, shape)
-    at_once = whole.numel() < 4096 or any(
-        0 < (before + after) * whole.stride(axis) < NARROW_MARGIN for axis, before, after in margins
+    at_once = whole.numel() < SMALL or any(
+        kept.shape[axis] * whole.stride(axis) < SHORT_ROW for axis, before, after in margins if before or after
     )
     inner = fill(whole, value) if at_once else whole
     for axis, before, after in margins:

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from bt._core.copying import copy_into
+from bt._core.copying import copy_into, fill_progression
 from bt._core.dtypes import DType, as_dtype, bool_, get_default_dtype, int64
 from bt._core.interop import from_numpy
 from bt._core.pointwise import result_type
+from bt._core.shortcuts import shortcut
 from bt._core.tensor import Tensor
 from bt._ops.declare import Number, function
 from bt._ops.factories import new_tensor_of, plain_number
@@ -29,14 +30,8 @@ def _check_range(start: Any, end: Any, step: Any) -> None:
         raise RuntimeError(f"the range {start} -> {end} is not finite, or is inconsistent with the sign of the step")
 
 
-def _progression(start: Any, step: Any, count: int, dtype: DType, options: dict[str, Any]) -> Tensor:
-    if not dtype.is_floating_point:
-        start, step = int(start), int(step)
-    result = new_tensor_of(count, dtype, **options)
-    return result if result.is_meta else copy_into(result, from_numpy(start + np.arange(count) * step))
-
-
 @function
+@shortcut("counting")
 def arange(
     start: Any = 0, end: Any = None, step: Any = 1, *, out: Any = None, dtype: DType | None = None, **options: Any
 ) -> Tensor:
@@ -56,14 +51,16 @@ def arange(
         raise NotImplementedError(f"arange is not implemented for {dtype}")
     _check_range(start, end, step)
     count = -((start - end) // step) if type(start + end + step) is int else math.ceil((end - start) / step)
-    return _progression(start, step, count, dtype, options)
+    return fill_progression(new_tensor_of(count, dtype, **options), start, step)
 
 
 def _written(values: Tensor, out: Tensor) -> Tensor:
     """`out=` for the factories whose arithmetic depends on its dtype."""
     if values.dtype is not out.dtype:
         raise RuntimeError(f"dtype {values.dtype} does not match dtype of out parameter ({out.dtype})")
-    return (out if out.numel() == values.numel() else out.resize_(values.shape)).copy_(values.view(out.shape))
+    if out.numel() != values.numel():
+        out.resize_(values.shape)
+    return out.copy_(values.view(out.shape))
 
 
 @function
@@ -72,7 +69,7 @@ def range(start: Any, end: Any, step: Any = 1, *, dtype: DType | None = None, **
     warnings.warn("torch.range is deprecated, as it includes the end: use torch.arange", stacklevel=2)
     start, end, step = plain_number(start), plain_number(end), plain_number(step)
     _check_range(start, end, step)
-    return _progression(start, step, int((end - start) / step) + 1, as_dtype(dtype), options)
+    return fill_progression(new_tensor_of(int((end - start) / step) + 1, dtype, **options), start, step)
 
 
 def _spacing(start: Any, end: Any, steps: int, dtype: DType | None) -> tuple[np.ndarray, DType]:

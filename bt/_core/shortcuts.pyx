@@ -1,0 +1,214 @@
+"""Compiled paths for the plainest calls of the operators that programs call most, where the call is all the cost.
+
+Each returns DECLINED for anything else, and the operator's Python definition takes over.
+"""
+cimport cython
+from cpython.object cimport PyObject
+from libc.string cimport memset
+
+from bt._core.copying cimport copy_as, dense, fill
+from bt._core.dtypes cimport FLOATING, DType, default_of, dtype_of
+from bt._core.kernels.elements cimport BOOL, FLOAT8_E8M0FNU, INT64, idx
+from bt._core.layout cimport Layout, as_index, check_rank, read_ints
+from bt._core.operators cimport Call, Operator, records
+from bt._core.tensor cimport TensorBase, data_of, is_meta, new_dense, new_like
+from bt._core.views cimport basic_index, is_basic
+
+from bt._core.copying import fill_progression
+from bt._core.interop import from_data
+from bt._core.operators import enable_vectorcall
+from bt._core.subscripts import take
+
+ctypedef object (*Path)(Call call, object setting)
+
+cdef object DECLINED = object()
+cdef bint default_is_cpu = True
+
+
+def note_other_default_device():
+    """From now on, in every thread, factories that are given no device ask for the default one."""
+    global default_is_cpu
+    default_is_cpu = False
+
+
+cdef inline TensorBase first_tensor(Call call):
+    return <TensorBase>call.values[0] if call.positional and isinstance(<object>call.values[0], TensorBase) else None
+
+
+cdef inline bint names_cpu(object device) except -1:
+    name = device if type(device) is str else getattr(device, "type", None)
+    return type(name) is str and name == "cpu"
+
+
+cdef object wanted_dtype(Call call, bint on_cpu):
+    """A factory's `dtype`, or None. Declines unless the only other keyword is a `device` that means the CPU."""
+    dtype = None
+    for i in range(0 if call.keywords == NULL else len(<tuple>call.keywords)):
+        name, value = (<tuple>call.keywords)[i], <object>call.values[call.positional + i]
+        if name == "dtype" and (value is None or type(value) is DType):
+            dtype = value
+        elif name == "device" and (value is None or names_cpu(value)):
+            on_cpu |= value is not None
+        else:
+            return DECLINED
+    return dtype if on_cpu else DECLINED
+
+
+cdef TensorBase filled(TensorBase fresh, object value):
+    if value is None:
+        return fresh
+    if fresh.count <= 4096 and fresh.dtype.code != FLOAT8_E8M0FNU and not value:
+        memset(data_of(fresh), 0, fresh.count * fresh.dtype.itemsize)
+        return fresh
+    return fill(fresh, value)
+
+
+cdef object from_sizes(PyObject** sizes, idx count, object dtype, object value):
+    cdef Layout layout
+    if count == 1:
+        layout.rank = read_ints(<object>sizes[0], layout.sizes)
+    else:
+        check_rank(count)
+        layout.rank = count
+        for i in range(count):
+            layout.sizes[i] = as_index(<object>sizes[i])
+    return filled(new_dense(&layout, NULL, <DType>dtype, False), value)
+
+
+cdef object sized(Call call, object value):
+    dtype = wanted_dtype(call, default_is_cpu)
+    if dtype is DECLINED or call.positional == 0:
+        return DECLINED
+    return from_sizes(call.values, call.positional, default_of(FLOATING) if dtype is None else dtype, value)
+
+
+cdef object new(Call call, object value):
+    model = first_tensor(call)
+    dtype = DECLINED if model is None or call.positional < 2 else wanted_dtype(call, not is_meta(model))
+    if dtype is DECLINED:
+        return DECLINED
+    return from_sizes(call.values + 1, call.positional - 1, model.dtype if dtype is None else dtype, value)
+
+
+cdef object like(Call call, object value):
+    model = first_tensor(call)
+    dtype = DECLINED if model is None or call.positional != 1 or is_meta(model) else wanted_dtype(call, True)
+    if dtype is DECLINED:
+        return DECLINED
+    return filled(new_like(model, model.dtype if dtype is None else <DType>dtype), value)
+
+
+cdef object data(Call call, object _setting):
+    dtype = wanted_dtype(call, default_is_cpu)
+    if dtype is DECLINED or call.positional != 1 or first_tensor(call) is not None:
+        return DECLINED
+    return from_data(<object>call.values[0], dtype)
+
+
+cdef object counting(Call call, object _setting):
+    cdef Layout layout
+    dtype = wanted_dtype(call, default_is_cpu)
+    if dtype is DECLINED or not 1 <= call.positional <= 2:
+        return DECLINED
+    start, end = <object>call.values[0] if call.positional == 2 else 0, <object>call.values[call.positional - 1]
+    element = dtype_of(INT64) if dtype is None else <DType>dtype
+    if type(start) is not int or type(end) is not int or end < start or element.code == BOOL or element.is_complex:
+        return DECLINED
+    layout.rank, layout.sizes[0] = 1, as_index(end - start)
+    return fill_progression(new_dense(&layout, NULL, element, False), start, 1)
+
+
+cdef object converted(Call call, TensorBase tensor, DType dtype):
+    if dtype is tensor.dtype:
+        return tensor
+    return DECLINED if records(call) else copy_as(tensor, dtype)
+
+
+cdef object cast(Call call, object dtype):
+    tensor = first_tensor(call)
+    if tensor is None or call.positional != 1 or call.keywords != NULL:
+        return DECLINED
+    return converted(call, tensor, <DType?>dtype)
+
+
+cdef object to(Call call, object _setting):
+    tensor = first_tensor(call)
+    dtype = DECLINED if tensor is None or is_meta(tensor) else wanted_dtype(call, True)
+    if dtype is DECLINED:
+        return DECLINED
+    for i in range(1, call.positional):
+        value = <object>call.values[i]
+        if type(value) is DType and dtype is None:
+            dtype = value
+        elif not names_cpu(value):
+            return DECLINED
+    return tensor if dtype is None else converted(call, tensor, <DType>dtype)
+
+
+cdef object contiguous(Call call, object _setting):
+    tensor = first_tensor(call)
+    if tensor is None or call.positional != 1 or call.keywords != NULL:
+        return DECLINED
+    return tensor if tensor.row_major else DECLINED if records(call) else dense(tensor, tensor.dtype)
+
+
+cdef object clone(Call call, object _setting):
+    tensor = first_tensor(call)
+    if tensor is None or call.positional != 1 or call.keywords != NULL or records(call):
+        return DECLINED
+    return copy_as(tensor, tensor.dtype)
+
+
+cdef object read(Call call, object _setting):
+    tensor = first_tensor(call)
+    if tensor is None or call.positional != 2 or call.keywords != NULL or records(call):
+        return DECLINED
+    key = <object>call.values[1]
+    if is_basic(key):
+        return basic_index(tensor, key)
+    if isinstance(key, TensorBase) and (<TensorBase>key).dtype.code == INT64 and (<TensorBase>key).rank:
+        return take(tensor, (key,))
+    return DECLINED
+
+
+cdef object write(Call call, object _setting):
+    if call.positional != 3 or call.keywords != NULL or not is_basic(<object>call.values[1]) or records(call):
+        return DECLINED
+    window, value = basic_index(<object>call.values[0], <object>call.values[1]), <object>call.values[2]
+    if type(value) is float or type(value) is int or type(value) is bool or (
+            isinstance(value, TensorBase) and (<TensorBase>value).rank <= window.rank):
+        window.copy_(value)
+        return None
+    return DECLINED
+
+
+cdef Path path_named(str name) except NULL:
+    cdef Path[11] paths = [sized, new, like, data, counting, cast, to, contiguous, clone, read, write]
+    return paths[<int>"sized new like data counting cast to contiguous clone read write".split().index(name)]
+
+
+@cython.final
+cdef class Shortcut(Operator):
+    """An operator that tries a compiled path first. The setting is that path's fill value or dtype."""
+
+    cdef Path path
+    cdef object setting
+    cdef readonly Operator operator
+
+    def __cinit__(self, Operator operator not None, str path not None, setting=None):
+        self.operator, self.path, self.setting = operator, path_named(path), setting
+
+    def __init__(self, Operator operator, path, setting=None):
+        super().__init__(operator.function)
+
+    cdef object run(self, Call call, TensorBase target):
+        result = self.path(call, self.setting) if target is None else DECLINED
+        return self.operator.run(call, target) if result is DECLINED else result
+
+
+enable_vectorcall(Shortcut)
+
+
+def shortcut(path, setting=None):
+    """Decorates an operator, or a plain function of operators, with the compiled path of this name."""
+    return lambda body: Shortcut(body if isinstance(body, Operator) else Operator(body), path, setting)
