@@ -1,4 +1,4 @@
-"""Subscripts that hold tensors, sequences or bools. Indices are a tensor of positions, or None, for each leading axis."""
+"""Subscripts that hold tensors, sequences or bools. Indices are positions, or None, for each leading axis."""
 cimport cython
 from libc.stdint cimport int64_t
 

@@ -15,7 +15,7 @@ from bt._core.modes import is_grad_enabled
 from bt._core.shortcuts import shortcut
 from bt._core.tensor import Tensor, detached
 from bt._ops.declare import attribute, function, method, primitive, public
-from bt._ops.devices import contiguous_format, memory_format, on_meta, preserve_format
+from bt._ops.devices import contiguous_format, memory_format, on_meta, preserve_format, suggested_format
 from bt._ops.factories import empty_like
 
 method(interop.item)
@@ -86,7 +86,7 @@ def to(
             device = argument
     dtype = self.dtype if dtype is None else as_dtype(dtype)
     if memory_format is not None and memory_format is not preserve_format:
-        copy = copy or not self.is_contiguous(memory_format)
+        copy = copy or suggested_format(self) is not memory_format
     if device is not None and on_meta(device) != self.is_meta or memory_format is not None and copy:
         return _converted(self, dtype, {"device": device, "memory_format": memory_format})
     if dtype is self.dtype and not copy:

@@ -111,4 +111,5 @@ def unravel_index(indices: Tensor, shape: int | Sequence[int]) -> tuple[Tensor, 
     if any(size < 0 for size in sizes):
         raise ValueError(f"'shape' cannot have negative values, but got {sizes}")
     flat = indices.to(int64)
-    return tuple(flat // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes))
+    steps = flat.new_tensor([math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))])
+    return (flat[..., None] // steps % flat.new_tensor(sizes)).unbind(-1)

@@ -46,6 +46,8 @@ def arange(
         start, end, step = plain_number(start), plain_number(end), plain_number(step)
         dtype = as_dtype(dtype, None if result_type(start, end, step).is_floating_point else int64)
         if dtype is int64 and math.isfinite(start + end + step):
+            if 0 < abs(step) < 1:
+                raise ValueError(f"step must be nonzero, but {step} is zero as an int64")
             start, end, step = int(start), int(end), int(step)
     if dtype is bool_ or dtype.is_complex:
         raise NotImplementedError(f"arange is not implemented for {dtype}")

@@ -21,7 +21,7 @@ def _cells(sizes: tuple[int, ...], strides: tuple[int, ...], offset: int) -> Ten
     return from_numpy(positions)
 
 
-def _repeats_cells(sizes: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+def repeats_cells(sizes: tuple[int, ...], strides: tuple[int, ...]) -> bool:
     reach = 1
     for step, size in sorted(zip(strides, sizes)):
         if size > 1 and step < reach:
@@ -38,11 +38,11 @@ def _restrided_back(grad: Tensor, source: tuple[Any, ...], stride: tuple[int, ..
     low = min(start, offset)
     ends = [at + sum((n - 1) * step for n, step in zip(*axes)) for *axes, at in (source, (grad.shape, stride, offset))]
     cells = grad.new_zeros(max(ends) + 1 - low)
-    if _repeats_cells(grad.shape, stride):
+    if repeats_cells(grad.shape, stride):
         cells.index_put_((_cells(grad.shape, stride, offset - low),), grad.reshape(-1), accumulate=True)
     else:
         as_strided(cells, grad.shape, stride, offset - low).copy_(grad)
-    if _repeats_cells(sizes, strides):
+    if repeats_cells(sizes, strides):
         shown = np.bincount(_cells(sizes, strides, start - low).numpy(), minlength=len(cells))
         cells = cells / from_numpy(np.maximum(shown, 1))
     return as_strided(cells, sizes, strides, start - low)

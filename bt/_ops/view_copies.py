@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from bt._core.dtypes import DType
 from bt._core.tensor import Tensor
 from bt._ops import diagonals, splitting, strided, views
 from bt._ops.declare import public
@@ -16,6 +17,11 @@ def _slice(input: Tensor, dim: int = 0, start: int | None = None, end: int | Non
         raise RuntimeError("slice step must be positive")
     input.size(dim)
     return input[(*[slice(None)] * (dim % input.ndim), slice(start, end, step))]
+
+
+def _any_view(input: Tensor, size: Any = None, *, dtype: DType | None = None) -> Tensor:
+    how = size if dtype is None else dtype
+    return input.view(how) if isinstance(how, DType) else input.reshape(how)
 
 
 def _copying(name: str, view: Callable[..., Any]) -> None:
@@ -31,12 +37,19 @@ def _copying(name: str, view: Callable[..., Any]) -> None:
 
 for _view in (
     *(views.expand, views.narrow, views.permute, views.select, views.squeeze, views.t, views.transpose),
-    *(views.unsqueeze, views.view, views.view_as_complex, views.view_as_real, diagonals.diagonal),
+    *(views.unsqueeze, views.view_as_complex, views.view_as_real, diagonals.diagonal),
     *(strided.as_strided, strided.unfold, splitting.split_with_sizes, splitting.unbind, Tensor.split, Tensor.detach),
 ):
     _copying(_view.__name__, _view)
+_copying("view", _any_view)
 _copying("alias", lambda input: input)
 _copying("slice", _slice)
+
+
+def _with_same_strides(input: Tensor) -> Tensor:
+    if strided.repeats_cells(input.shape, input.stride()):
+        return input.clone()
+    return input.new_empty_strided(input.shape, input.stride()).copy_(input)
 
 
 def _scattered(whole: Tensor, src: Tensor, view: Callable[..., Tensor], *where: Any) -> Tensor:
@@ -50,7 +63,7 @@ def _scattered(whole: Tensor, src: Tensor, view: Callable[..., Tensor], *where: 
 @public()
 def select_scatter(input: Tensor, src: Tensor, dim: int, index: int) -> Tensor:
     """A copy with `src` in place of what `select` shows."""
-    return _scattered(input.clone(), src, views.select, dim, index)
+    return _scattered(_with_same_strides(input), src, views.select, dim, index)
 
 
 @public()
@@ -58,13 +71,13 @@ def slice_scatter(
     input: Tensor, src: Tensor, dim: int = 0, start: int | None = None, end: int | None = None, step: int = 1
 ) -> Tensor:
     """A copy with `src` in place of a slice along an axis."""
-    return _scattered(input.clone(), src, _slice, dim, start, end, step)
+    return _scattered(_with_same_strides(input), src, _slice, dim, start, end, step)
 
 
 @public()
 def diagonal_scatter(input: Tensor, src: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
     """A copy with `src` in place of what `diagonal` shows."""
-    return _scattered(input.clone(), src, diagonals.diagonal, offset, dim1, dim2)
+    return _scattered(_with_same_strides(input), src, diagonals.diagonal, offset, dim1, dim2)
 
 
 @public()
