@@ -17,7 +17,7 @@ cdef enum:
 
 cdef inline void add_along(wide* line, idx count) noexcept nogil:
     """Adds four elements up on their own, so that only one addition in four waits for the running total."""
-    cdef wide total = line[-1], a, b, c, d
+    cdef wide total = (line - 1)[0], a, b, c, d
     cdef idx done = 0
     while done + 4 <= count:
         a = line[done]
@@ -41,10 +41,10 @@ cdef inline void track_extremes(const Sweep* sweep, wide* cells, idx rows, idx w
                                 idx row) noexcept nogil:
     """The last of equal extremes wins, and NaN stays."""
     cdef bint maxima = sweep.scan == MAXIMA, better
-    cdef wide x, best = cells[-1]
+    cdef wide x, best = (cells - 1)[0]
     cdef int64_t at = 0
     if sweep.inner == 1:
-        at = positions[-1]
+        at = (positions - 1)[0]
         for i in range(rows):
             x = cells[i]
             if (x >= best if maxima else x <= best) or x != x:
@@ -64,7 +64,7 @@ cdef inline void track_extremes(const Sweep* sweep, wide* cells, idx rows, idx w
 cdef inline void scan_rows(const Sweep* sweep, wide* cells, idx rows, idx width, idx offset, idx row) noexcept nogil:
     """Scans rows that start at `offset` in the array. The row before them, at cells[-width], is scanned already."""
     cdef idx count = rows * width, i
-    cdef wide total = cells[-1]
+    cdef wide total = (cells - 1)[0]
     if sweep.scan == SUMS:
         if width == 1:
             add_along(cells, count)
