@@ -11,14 +11,16 @@ from collections.abc import Sequence
 from types import TracebackType
 
 from .alias import install
+from .ranks import adopt_rank, launch
 
-_RUN_USAGE = "bt run (script.py | -m module) [arguments ...]"
+_RUN_USAGE = "bt run [--nproc N] (script.py | -m module) [arguments ...]"
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("bt", description="Run PyTorch programs on bt.")
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", usage=_RUN_USAGE, help="run a program with `import torch` giving bt")
+    run.add_argument("--nproc", type=int, metavar="N", help="start N ranks on this machine, with MPI")
     run.add_argument("-m", dest="is_module", action="store_true", help="the target is a module, as in `python -m`")
     run.add_argument("target", help="what to run; all that follows goes to it")
     commands.add_parser("info", help="print the version, instruction set and thread count")
@@ -29,7 +31,7 @@ def _split(argv: list[str]) -> tuple[list[str], list[str]]:
     """bt's own arguments, and those after the target, which argparse must not see: it would drop a `--`."""
     if argv[:1] == ["run"]:
         for index, word in enumerate(argv[1:], 2):
-            if not word.startswith("-"):
+            if not word.startswith("-") and argv[index - 2] != "--nproc":
                 return argv[:index], argv[index:]
     return argv, []
 
@@ -49,14 +51,20 @@ def _run(target: str, is_module: bool, arguments: list[str]) -> None:
         print(f"bt run: cannot open {target!r}: no such file", file=sys.stderr)
         raise SystemExit(2)
     install()
+    adopt_rank()
     sys.argv = [target, *arguments]
     sys.excepthook = _hide_own_frames
     if not sys.flags.safe_path:
         sys.path[0] = os.getcwd() if is_module else os.path.dirname(os.path.realpath(target))
-    if is_module:
-        runpy.run_module(target, run_name="__main__", alter_sys=True)
-    else:
-        runpy.run_path(target, run_name="__main__")
+    try:
+        if is_module:
+            runpy.run_module(target, run_name="__main__", alter_sys=True)
+        else:
+            runpy.run_path(target, run_name="__main__")
+    except SystemExit as stop:
+        if stop.code:
+            sys.last_value = stop  # as for an uncaught error, so that a failed rank ends its job
+        raise
 
 
 def _print_info() -> None:
@@ -78,7 +86,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     """Run the command on `argv`, which defaults to the process's arguments."""
     own, passed_on = _split(list(sys.argv[1:] if argv is None else argv))
     options = _parser().parse_args(own)
-    if options.command == "run":
+    if options.command == "run" and options.nproc is not None:
+        if options.nproc < 1:
+            raise SystemExit("bt run: --nproc must be at least 1")
+        launch(options.nproc, [*["-m"] * options.is_module, options.target, *passed_on])
+    elif options.command == "run":
         _run(options.target, options.is_module, passed_on)
     else:
         _print_info()
