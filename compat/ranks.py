@@ -36,7 +36,8 @@ def launch(count: int, run_arguments: list[str]) -> NoReturn:
 def adopt_rank() -> None:
     """Under MPI, sets torchrun's variables and takes this rank's share of the cores."""
     for name, sources in _SOURCES.items():
-        os.environ.update({name: os.environ[source] for source in sources if source in os.environ})
+        for source in os.environ.keys() & sources:
+            os.environ[name] = os.environ[source]
     sharing = any(source in os.environ for source in _SOURCES["LOCAL_WORLD_SIZE"])
     if sharing and "OMP_NUM_THREADS" not in os.environ:
         # A launcher that binds ranks to cores has divided them already.

@@ -1,1 +1,1 @@
-"""Modules that programs expect under `torch` though a CPU library has little to put in them. `bt.__path__` leads here."""
+"""Modules that programs expect under `torch`, which a CPU library has little for. `bt.__path__` leads here."""

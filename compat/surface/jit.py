@@ -1,4 +1,4 @@
-"""`script` and `trace` give back what they are given, which then runs eagerly. TorchScript files are not implemented."""
+"""`script` and `trace` return their argument, which then runs eagerly. TorchScript files are not implemented."""
 
 from collections.abc import Callable
 from typing import Any, Final
