@@ -35,6 +35,8 @@ globals().update(_FUNCTIONS, **_DTYPES, **{short: _DTYPES[name] for short, name 
 
 def __getattr__(name: str) -> _Any:
     """Submodules load on first use."""
+    if name in ("save", "load"):
+        return getattr(_importlib.import_module("bt.serialization"), name)
     try:
         return _importlib.import_module(f"bt.{name}")
     except ModuleNotFoundError as error:

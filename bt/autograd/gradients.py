@@ -11,7 +11,8 @@ from bt._core.graph import edge_to
 from bt._core.node import Node
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor, allocate
-from bt._ops.declare import FUNCTIONS, method
+from bt._ops.declare import method
+from bt._ops.joining import stack
 
 
 class GradientEdge(NamedTuple):
@@ -118,7 +119,7 @@ def grad(
         if not rows:
             raise RuntimeError("is_grads_batched needs a batch of at least one gradient")
         passes = [run_backward(roots, row, retain or row is not rows[-1], create_graph, targets, False) for row in rows]
-        found = [None if column[0] is None else FUNCTIONS["stack"](column) for column in zip(*passes)]
+        found = [None if column[0] is None else stack(column) for column in zip(*passes)]
     else:
         found = run_backward(roots, _seeds(results, roots, grad_outputs), retain, create_graph, targets, False)
     for position, gradient in enumerate(found):
