@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from bt._core.members import speed_up_lookup
 from bt._core.tensor import Tensor
 from bt.nn.parameter import Buffer, Parameter
 
@@ -25,6 +26,11 @@ class Members:
     _buffers: dict[str, Any]
     _modules: dict[str, Any]
     _non_persistent_buffers_set: set[str]
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if cls.__getattr__ is _default_getattr and cls.__getattribute__ is object.__getattribute__:
+            speed_up_lookup(cls)
 
     def _get_name(self) -> str:
         return type(self).__name__
@@ -246,3 +252,6 @@ class Members:
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         """The buffers, each once."""
         return (buffer for _, buffer in self.named_buffers(recurse=recurse))
+
+
+_default_getattr = Members.__getattr__

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import bt
+from bt._core.members import module_call
 from bt._core.tensor import Tensor
 from bt.autograd import no_grad
 from bt.nn.modules._calling import (
@@ -71,14 +72,10 @@ class Module(Stateful):
 
     forward: Callable[..., Any] = _missing_forward
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if self._forward_hooks or self._forward_pre_hooks or self._backward_hooks or self._backward_pre_hooks:
-            return call_with_hooks(self, args, kwargs)
-        if _global_forward_hooks or _global_forward_pre_hooks or _global_backward_hooks or _global_backward_pre_hooks:
-            return call_with_hooks(self, args, kwargs)
-        return self.forward(*args, **kwargs)
-
-    _call_impl = __call__
+    __call__ = _call_impl = module_call(
+        call_with_hooks,
+        (_global_forward_hooks, _global_forward_pre_hooks, _global_backward_hooks, _global_backward_pre_hooks),
+    )
 
     def register_forward_pre_hook(
         self, hook: Hook, *, prepend: bool = False, with_kwargs: bool = False
