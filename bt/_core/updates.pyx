@@ -4,7 +4,7 @@ from libc.math cimport pow, sqrt
 from bt._core.dtypes cimport FLOATING
 from bt._core.kernels.updates cimport ADAM, Rule, Update, sum_of_squares, update_weights
 from bt._core.layout cimport is_dense
-from bt._core.tensor cimport TensorBase, checked, data_of, has_sizes, is_meta, version_of
+from bt._core.tensor cimport TensorBase, checked, data_of, has_sizes, is_meta, version_of, writes_to
 
 
 cdef inline bint is_plain(TensorBase tensor) except -1:
@@ -29,7 +29,7 @@ cdef bint lines_up(object value, TensorBase weights) except -1:
 cdef inline char* written(object value) except? NULL:
     if value is None:
         return NULL
-    version_of(<TensorBase>value).writes += 1
+    version_of(<TensorBase>value).writes = writes_to(<TensorBase>value) + 1
     return data_of(<TensorBase>value)
 
 

@@ -82,11 +82,23 @@ def trunc_normal_(
     tensor: Tensor, mean: float = 0.0, std: float = 1.0, a: float = -2.0, b: float = 2.0, generator: Any = None
 ) -> Tensor:
     """Draws every element from the part of a normal distribution between `a` and `b`."""
-    low, high = (math.erf((bound - mean) / std / math.sqrt(2)) for bound in (a, b))
+    if not (a <= b and std > 0):
+        raise RuntimeError(f"trunc_normal_ needs a <= b and std > 0, but got a={a}, b={b} and std={std}")
+    if tensor.is_meta:
+        return tensor
+    low, high = (math.erf((bound - mean) / std / math.sqrt(2)) / 2 for bound in (a, b))
+    peak = (min(max(mean, a), b) - mean) / std
     with no_grad():
-        return (
-            tensor.uniform_(low, high, generator=generator).erfinv_().mul_(std * math.sqrt(2)).add_(mean).clamp_(a, b)
-        )
+        pending, draws = bt.ones_like(tensor, dtype=bt.bool), bt.empty_like(tensor)
+        while pending.any():
+            if high - low > 0.3:
+                rejected = (draws.normal_(mean, std, generator=generator) < a) | (draws > b)
+            else:  # normal draws would mostly miss, so uniform ones are thinned by the density
+                log_density = (peak**2 - ((draws.uniform_(a, b, generator=generator) - mean) / std).square()) / 2
+                rejected = bt.empty_like(tensor).uniform_(generator=generator).log_() > log_density
+            tensor.copy_(bt.where(pending, draws, tensor))
+            pending &= rejected
+    return tensor
 
 
 def eye_(tensor: Tensor) -> Tensor:

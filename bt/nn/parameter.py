@@ -7,6 +7,8 @@ from typing import Any
 
 import bt
 from bt._core.tensor import Tensor, detached
+from bt._ops.interception import disabled_torch_function
+from bt._pickling import reduce_parameter
 
 __all__ = ["Buffer", "Parameter", "UninitializedBuffer", "UninitializedParameter", "is_lazy"]
 
@@ -20,6 +22,8 @@ class _ParameterType(type):
 
 class Parameter(Tensor, metaclass=_ParameterType):
     """A leaf tensor that its module lists in `parameters()`. It shares the elements of `data`."""
+
+    __torch_function__ = disabled_torch_function
 
     def __new__(cls, data: Tensor | None = None, requires_grad: bool = True) -> Any:
         source = bt.empty(0) if data is None else data
@@ -41,10 +45,7 @@ class Parameter(Tensor, metaclass=_ParameterType):
         return twin
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return Parameter, (detached(self), self.requires_grad), self.__dict__ or None
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        return reduce_parameter(self)
 
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
@@ -70,6 +71,7 @@ class Buffer(Tensor, metaclass=_BufferType):
 class UninitializedTensorMixin:
     """A placeholder that turns into a real tensor, in place, once its shape is known."""
 
+    __torch_function__ = disabled_torch_function
     cls_to_become: type
     data: Tensor
 
