@@ -1,0 +1,1 @@
+"""The inside of the loader, under the name by which programs import it from PyTorch."""
