@@ -26,17 +26,30 @@ from bt._ops.declare import FUNCTIONS as _FUNCTIONS
 from bt.autograd import enable_grad, inference_mode, no_grad, set_grad_enabled
 from bt.autograd.anomaly_mode import is_anomaly_check_nan_enabled, is_anomaly_enabled, set_anomaly_enabled
 from bt.autograd.grad_mode import is_inference_mode_enabled
+from bt.torch_version import TorchVersion as _TorchVersion
 
-__version__ = "2.13.0+bt"
+__version__ = _TorchVersion("2.13.0+bt")
 newaxis = None
+
+# `bt.cuda`, `bt.jit` and their like exist only because PyTorch has them, and live with the rest of that kind.
+__path__.append(_os.path.join(_importlib.import_module("bt.compat").__path__[0], "surface"))
+
+_LAZY_NAMES = {
+    "save": "serialization",
+    "load": "serialization",
+    "compile": "compiler",
+    "vmap": "func",
+    **dict.fromkeys(["autocast", "GradScaler", "is_autocast_enabled", "set_autocast_enabled"], "amp"),
+    **dict.fromkeys(["get_autocast_dtype", "set_autocast_dtype"], "amp"),
+}
 
 globals().update(_FUNCTIONS, **_DTYPES, **{short: _DTYPES[name] for short, name in _SHORT_NAMES.items()})
 
 
 def __getattr__(name: str) -> _Any:
     """Submodules load on first use."""
-    if name in ("save", "load"):
-        return getattr(_importlib.import_module("bt.serialization"), name)
+    if name in _LAZY_NAMES:
+        return getattr(_importlib.import_module(f"bt.{_LAZY_NAMES[name]}"), name)
     try:
         return _importlib.import_module(f"bt.{name}")
     except ModuleNotFoundError as error:

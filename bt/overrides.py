@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bt._core.modes import switch_mode
+from bt._core.modes import ModeBlock
 from bt._core.tensor import Tensor
 from bt._ops.interception import IGNORE_SUBCLASSES, active_modes, dispatch, overriding_arguments, set_active_modes
 
@@ -81,11 +81,7 @@ class BaseTorchFunctionMode(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-class DisableTorchFunctionSubclass:
+class DisableTorchFunctionSubclass(ModeBlock):
     """Inside the block, instances of subclasses act as plain tensors."""
 
-    def __enter__(self) -> None:
-        self._outer = switch_mode(IGNORE_SUBCLASSES, True)
-
-    def __exit__(self, *_: object) -> None:
-        switch_mode(IGNORE_SUBCLASSES, self._outer)
+    _mask = _bits = IGNORE_SUBCLASSES

@@ -25,9 +25,23 @@ cdef bint views_any(TensorBase tensor, tuple values) noexcept:
     return False
 
 
+cdef object packed_like(object result, list outputs):
+    if not isinstance(result, tuple):
+        return outputs[0]
+    return result._make(outputs) if hasattr(result, "_make") else tuple(outputs)
+
+
 def gradients_needed(tuple args not None):
     """Whether each argument is a tensor that requires grad."""
     return tuple([isinstance(value, TensorBase) and is_tracked(<TensorBase>value) for value in args])
+
+
+def unrecorded_result(result, tuple args not None, tuple dirty not None):
+    """The result of a call that has no node: an argument returned as it is becomes an untracked view."""
+    cdef tuple given = tuple(result) if isinstance(result, tuple) else (result,)
+    outputs = [view_as_class(item, type(item)) if isinstance(item, TensorBase) and position_in(args, item) >= 0
+               and position_in(dirty, item) < 0 else item for item in given]
+    return packed_like(result, outputs)
 
 
 def start_custom_node(function, context, tuple args not None):
@@ -89,9 +103,7 @@ cdef class CustomNode(Node):
             if position >= 0 and (item is None or outputs[position] is not item or not checked(item).tracked):
                 position = -1
             self.saved.append(None if item is None else save(checked(item), position))
-        if not several:
-            return outputs[0]
-        return result._make(outputs) if hasattr(result, "_make") else tuple(outputs)
+        return packed_like(result, outputs)
 
     cdef TensorBase adopt(self, TensorBase tensor, Node node, tuple args):
         if tensor.tracked or position_in(args, tensor) >= 0:

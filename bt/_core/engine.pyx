@@ -11,7 +11,6 @@ from bt._core.node cimport Node, Output
 from bt._core.tensor cimport TensorBase, alias_of, checked, has_sizes, new_like
 
 import threading
-from heapq import heappop, heappush
 
 
 class Running(threading.local):
@@ -28,6 +27,35 @@ cdef class Pending:
 
     cdef Node node
     cdef object grad
+
+
+cdef inline Py_ssize_t sequence_at(list heap, Py_ssize_t place) noexcept:
+    return (<Pending>heap[place]).node.sequence
+
+
+cdef int push(list heap, Pending pending) except -1:
+    """`heapq` would box every key, which costs as much as a small node's whole step."""
+    cdef Py_ssize_t place = len(heap)
+    heap.append(pending)
+    while place and sequence_at(heap, (place - 1) // 2) < pending.node.sequence:
+        heap[place] = heap[(place - 1) // 2]
+        place = (place - 1) // 2
+    heap[place] = pending
+    return 0
+
+
+cdef Pending pop_youngest(list heap):
+    cdef Pending youngest = <Pending>heap[0], last = <Pending>heap.pop()
+    cdef Py_ssize_t place = 0, child
+    while (child := 2 * place + 1) < len(heap):
+        child += child + 1 < len(heap) and sequence_at(heap, child + 1) > sequence_at(heap, child)
+        if sequence_at(heap, child) < last.node.sequence:
+            break
+        heap[place] = heap[child]
+        place = child
+    if heap:
+        heap[place] = last
+    return youngest
 
 
 cdef bint is_unshared(PyObject* grad) noexcept:
@@ -106,8 +134,8 @@ cdef set nodes_leading_to(list roots, dict wanted):
 
 @cython.final
 cdef class Pass:
-    cdef dict waiting  # by negated sequence number, as in the heap
-    cdef list heap
+    cdef dict waiting  # by node
+    cdef list heap  # of the same Pendings, the youngest node on top
     cdef dict wanted
     cdef set useful
     cdef list roots, callbacks
@@ -132,12 +160,11 @@ cdef class Pass:
         return wanted.keys() & (nodes_leading_to(self.roots, wanted) if self.useful is None else self.useful)
 
     cdef Pending pending_for(self, Node node):
-        cdef object key = -node.sequence
-        cdef Pending pending = self.waiting.get(key)
+        cdef Pending pending = self.waiting.get(node)
         if pending is None:
-            pending = self.waiting[key] = Pending.__new__(Pending)
+            pending = self.waiting[node] = Pending.__new__(Pending)
             pending.node = node
-            heappush(self.heap, key)
+            push(self.heap, pending)
         return pending
 
     cdef int deliver(self, Node node, TensorBase grad) except -1:
@@ -179,7 +206,7 @@ cdef class Pass:
                     hooks.after(node, [], pending.grad)
             return 0
         cdef list needs = [edge is not None and (self.useful is None or edge in self.useful) for edge in node.edges]
-        if True not in needs:
+        if not any(needs):
             return 0
         cdef list grads = node.backward(pending.grad, needs) if hooks is None else hooks.run(node, pending.grad, needs)
         if grads is None or len(grads) != len(needs):
@@ -218,7 +245,9 @@ def run_backward(list roots not None, list grads not None, bint retain_graph, bi
             if run.useful is None or node in run.useful:
                 run.deliver(node, checked(grad))
         while run.heap:
-            run.step(run.waiting.pop(heappop(run.heap)))
+            pending = pop_youngest(run.heap)
+            del run.waiting[pending.node]
+            run.step(pending)
         for callback in run.callbacks or ():
             callback()
     finally:

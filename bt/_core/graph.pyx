@@ -120,9 +120,20 @@ cdef TensorBase restore(Saved saved, Node owner):
     return tensor
 
 
+cdef tuple shared_shape(TensorBase tensor, list edges):
+    """The tensor's sizes. An input usually has the same, and sharing its tuple saves time and memory."""
+    cdef tuple shape = (<Node>edges[0]).shape if edges and edges[0] is not None else None
+    if shape is None or len(shape) != tensor.rank:
+        return tuple_of(tensor.sizes, tensor.rank)
+    for i in range(tensor.rank):
+        if <Py_ssize_t>shape[i] != tensor.sizes[i]:
+            return tuple_of(tensor.sizes, tensor.rank)
+    return shape
+
+
 cdef int attach(TensorBase tensor, Node node) except -1:
     """Makes a tensor the result of a node."""
-    node.shape, node.dtype = tuple_of(tensor.sizes, tensor.rank), tensor.dtype
+    node.shape, node.dtype = shared_shape(tensor, node.edges), tensor.dtype
     tensor.node, tensor.tracked, tensor.frozen, tensor.history_version = node, True, False, writes_to(tensor)
     if observer is not None:
         observer((<Output>node).parent if type(node) is Output else node)

@@ -31,3 +31,19 @@ def switch_mode(size_t mode, bint on):
 def is_grad_enabled():
     """Whether operations on this thread are recorded for autograd."""
     return not get_modes() & NO_GRAD
+
+
+cdef class ModeBlock:
+    """A context manager that sets the modes under `_mask` to `_bits`. It can be entered again while it is open."""
+
+    cdef object outer  # the modes before the innermost open block, and the same pair for the blocks around it
+
+    def __enter__(self):
+        cdef size_t modes = get_modes(), mask = self._mask, bits = self._bits
+        self.outer = modes & mask, self.outer
+        set_modes(modes & ~mask | bits)
+
+    def __exit__(self, *error):
+        cdef size_t mask = self._mask, bits
+        bits, self.outer = self.outer
+        set_modes(get_modes() & ~mask | bits)

@@ -13,6 +13,7 @@ from bt._core.rules cimport MAX_PARAMETERS, RuleNode, start_node
 from bt._core.scalars cimport Scalar, read_scalar
 from bt._core.tensor cimport check_writable, checked, has_sizes, is_tracked, version_of
 
+import sys
 from types import MethodType
 
 from numpy import ndarray
@@ -192,7 +193,12 @@ cdef class Operator:
         return f"<operator {self.__name__}>"
 
     def __reduce__(self):
-        return self.__qualname__
+        name = self.__name__
+        if getattr(sys.modules.get(self.__module__), name, None) is self:
+            return name
+        if getattr(tensor_class, name, None) is self:
+            return getattr, (tensor_class, name)
+        raise TypeError(f"cannot pickle the operator {name}, which is neither in {self.__module__} nor a method")
 
     cdef object run(self, Call call, TensorBase target):
         """Returns the result, or with a target (which is also the first argument) writes it there."""

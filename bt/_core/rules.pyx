@@ -90,13 +90,16 @@ cdef object thawed(RuleNode node, object value):
 cdef object shape_of(object value):
     if type(value) is list or type(value) is tuple:
         return tuple([shape_of(item) for item in value])
-    return value.shape if isinstance(value, TensorBase) else None if value is None else ()
+    if isinstance(value, TensorBase):
+        return (<TensorBase>value).cached_shape or value.shape
+    return None if value is None else ()
 
 
 cdef RuleNode start_node(Gradient gradient, PyObject** arguments, TensorBase target):
     """Takes the inputs' edges and saves the inputs, before the operation runs. None if no gradient can flow."""
-    cdef list edges = [], lengths = None
+    cdef list edges = [None] * gradient.inputs, lengths = None
     cdef size_t needed = 0
+    cdef Py_ssize_t filled = 0
     cdef int i
     for i in range(gradient.inputs):
         value = <object>arguments[gradient.positions[i]]
@@ -104,17 +107,18 @@ cdef RuleNode start_node(Gradient gradient, PyObject** arguments, TensorBase tar
             lengths = lengths or [-1] * gradient.inputs
             group = [edge_to(item) if isinstance(item, TensorBase) else None for item in value]
             lengths[i] = len(group)
-            edges += group
+            edges[filled:filled + 1] = group
+            filled += len(group)
             needed |= <size_t>any(group) << i
         else:
             edge = edge_to(value) if isinstance(value, TensorBase) else None
-            edges.append(edge)
+            edges[filled] = edge
+            filled += 1
             needed |= <size_t>(edge is not None) << i
     if not needed:
         return None
     cdef RuleNode node = RuleNode.__new__(RuleNode)
     node.gradient, node.edges, node.lengths = gradient, edges, lengths
-    node.values = [None] * (2 * gradient.parameters + 1)
     for i in range(gradient.inputs):
         if needed >> i & 1:
             node.keep(<Rule>gradient.rules[i], arguments, target)
@@ -147,6 +151,8 @@ cdef class RuleNode(Node):
         cdef int parameters = self.gradient.parameters, source
         for i in range(rule.count):
             source = rule.sources[i]
+            if source >= 0 and self.values is None:  # many rules need nothing but the gradient
+                self.values = [None] * (2 * parameters + 1)
             if source == 2 * parameters:
                 self.saves_result = self.holds_tensors = True
             elif source >= parameters:
@@ -172,6 +178,7 @@ cdef class RuleNode(Node):
                 self.values[2 * parameters] = save(tensor, 0)
             return tensor
         results, saved = [], []
+        self.values = self.values or [None] * (2 * parameters + 1)
         for position, item in enumerate(result):
             differentiable = isinstance(item, TensorBase) and (outputs < 0 or position < outputs)
             if differentiable and (<TensorBase>item).dtype.kind >= FLOATING:
@@ -187,7 +194,8 @@ cdef class RuleNode(Node):
 
     cdef object evaluate(self, Rule rule, object grad, object needs):
         cdef PyObject* arguments[MAX_PARAMETERS]
-        cdef list alive = [], values = self.values
+        cdef list values = self.values
+        cdef object alive = None
         for i in range(rule.count):
             source = rule.sources[i]
             if source < 0:
@@ -198,7 +206,8 @@ cdef class RuleNode(Node):
                     "Trying to backward through the graph a second time (or directly access saved tensors after they "
                     "have already been freed). Specify retain_graph=True if you need to do that.")
             value = thawed(self, values[source])
-            alive.append(value)
+            if value is not values[source]:
+                alive = value if alive is None else (value, alive)
             arguments[i] = <PyObject*>value
         return PyObject_Vectorcall(rule.function, arguments, rule.count, NULL)
 

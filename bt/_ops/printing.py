@@ -108,6 +108,8 @@ def _remarks(tensor: Tensor) -> list[str]:
     if tensor.is_meta:
         remarks += ["device='meta'", f"size={tuple(tensor.shape)}"]
     elif tensor.numel():
+        if not _options["edgeitems"]:
+            remarks.append(f"size={tuple(tensor.shape)}")
         implied += [DTYPES["int64"], DTYPES["bool"], DTYPES["complex128" if implied[0].itemsize == 8 else "complex64"]]
     elif tensor.ndim != 1:
         remarks.append(f"size={tuple(tensor.shape)}")

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from bt._core.custom import gradients_needed, start_custom_node
+from bt._core.custom import gradients_needed, start_custom_node, unrecorded_result
 from bt._core.modes import is_grad_enabled, switch_mode
 from bt._core.tensor import Tensor
 from bt.autograd.grad_mode import NO_GRAD, no_grad
@@ -116,7 +116,7 @@ class Function:
         finally:
             switch_mode(NO_GRAD, was_off)
         if node is None:
-            return result
+            return unrecorded_result(result, args, ctx.dirty_tensors)
         marked = ctx.dirty_tensors, ctx.non_differentiable, tuple(ctx.to_save or ())
         ctx.dirty_tensors = ctx.non_differentiable = ctx.to_save = ()  # results among them would own themselves
         ctx._node = weakref.ref(node)

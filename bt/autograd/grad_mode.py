@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Generator
 from typing import Any
 
-from bt._core.modes import Mode, get_modes, is_grad_enabled, set_modes
+from bt._core.modes import Mode, ModeBlock, get_modes, is_grad_enabled, set_modes
 
 NO_GRAD, INFERENCE = int(Mode.NO_GRAD), int(Mode.INFERENCE)
 _IS_GENERATOR = 0x20  # a flag of code objects
@@ -25,20 +25,12 @@ def _is_generator_function(function: Any) -> bool:
     return bool(getattr(getattr(function, "__code__", None), "co_flags", 0) & _IS_GENERATOR)
 
 
-class _GradMode:
+class _GradMode(ModeBlock):
     _mask = NO_GRAD
     _bits: int
-    _outer: tuple[int, ...] = ()  # one for each block that this object has open
 
-    def __new__(cls, mode: Any = None, *_: Any, **__: Any) -> Any:
-        return cls()(mode) if callable(mode) else super().__new__(cls)  # a decorator without parentheses
-
-    def __enter__(self) -> None:
-        self._outer = (*self._outer, _switch(self._mask, self._bits))
-
-    def __exit__(self, *_: object) -> None:
-        _switch(self._mask, self._outer[-1])
-        self._outer = self._outer[:-1]
+    def __new__(cls, mode: Any = None, /, **_: Any) -> Any:
+        return cls()(mode) if callable(mode) else ModeBlock.__new__(cls)  # a decorator without parentheses
 
     def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
         mask, bits = self._mask, self._bits

@@ -120,7 +120,9 @@ def assert_close(
         a, b = _as_tensors(first, second, allow_subclasses)
         aspects = [("shape", True, a.shape, b.shape), ("stride()", check_stride, a.stride(), b.stride())]
         aspects += [("device", check_device, a.device, b.device), ("layout", check_layout, a.layout, b.layout)]
-        aspects += [("dtype", check_dtype and not isinstance(first, _NUMBERS), a.dtype, b.dtype)]
+        aspects += [("dtype", check_dtype, a.dtype, b.dtype)]
+        if check_dtype and isinstance(first, _NUMBERS) and a.dtype is not b.dtype:
+            return f"The (d)types do not match: {type(first)} != {type(second)}."
         for name, checked, found, wanted in aspects:
             if checked and found != wanted:
                 return f"The values for attribute '{name}' do not match: {found} != {wanted}."

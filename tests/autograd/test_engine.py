@@ -117,6 +117,8 @@ def test_nothing_leaks_without_the_collector(step, backward):
     try:
         for _ in range(200):
             assert [reference() for reference in iterate()] == [None, None]
+        _full_free_lists = [tuple(range(length)) for length in range(1, 6) for _ in range(2000)]
+        del _full_free_lists
         before = sys.getallocatedblocks()
         for _ in range(500):
             iterate()

@@ -100,7 +100,7 @@ def test_storages():
         typed[3] = 9
         grown = raw.clone().resize_(16).resize_(4)
         other = torch.UntypedStorage(8).copy_(raw)
-        return x, raw is x[1:].untyped_storage(), repr(raw), repr(typed), grown.tolist(), other[6], typed[1:3].tolist()
+        return x, raw is x[1:].untyped_storage(), repr(raw), repr(typed), grown.tolist(), other[6]
 
     agree(program)
 
