@@ -8,14 +8,16 @@ from typing import Any
 from bt._core.dtypes import int64, uint8
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor
+from bt._ops import ctc
 from bt._ops.losses import binary_entropy, checked_reduction, class_loss, logistic_entropy, reduced
 from bt._ops.products import affine
-from bt.nn._reduction import chosen
+from bt.nn._reduction import chosen, get_enum
 
 __all__ = [
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
     "cross_entropy",
+    "ctc_loss",
     "linear_cross_entropy",
     "multilabel_soft_margin_loss",
     "nll_loss",
@@ -234,3 +236,16 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
         if int(tensor.amin()) < 0 or highest >= num_classes:
             raise RuntimeError("Class values must be non-negative and smaller than num_classes.")
     return tensor.new_zeros((*tensor.shape, num_classes)).scatter_(-1, tensor.unsqueeze(-1), 1)
+
+
+def ctc_loss(
+    log_probs: Tensor,
+    targets: Tensor,
+    input_lengths: ctc.Lengths,
+    target_lengths: ctc.Lengths,
+    blank: int = 0,
+    reduction: str = "mean",
+    zero_infinity: bool = False,
+) -> Tensor:
+    """Minus the log-probability of each label sequence over all its alignments, from (time, batch, class) inputs."""
+    return ctc.ctc_loss(log_probs, targets, input_lengths, target_lengths, blank, get_enum(reduction), zero_infinity)

@@ -1,0 +1,254 @@
+"""Batch, group and instance normalisation, which differ in the elements that share a mean and a variance."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from bt._core.modes import is_grad_enabled
+from bt._core.standardize import moments, products, rescaled
+from bt._core.tensor import Tensor
+from bt._ops.declare import function, primitive
+from bt._ops.layer_norm import check_parameter_dtypes, scaled_and_shifted, standardized
+from bt._ops.recomputation import recorded_gradients
+
+Triple = tuple[Tensor, Tensor, Tensor]
+
+
+def _is_channels_last(input: Tensor) -> bool:
+    return input.ndim in (4, 5) and not input.is_contiguous() and input.movedim(1, -1).is_contiguous()
+
+
+class _Planes:
+    """Sees an input as the kernels do: an outer axis, the axes of the channels, and an inner axis.
+
+    For batch norm that is (batch, channel, position), or (batch and position, channel, 1) if the channels lie last.
+    For group norm it is (1, batch, group, channel of the group, position).
+    """
+
+    __slots__ = ("axes", "count", "folded", "moved", "parameter", "shape")
+
+    def __init__(self, input: Tensor, groups: int | None = None) -> None:
+        self.shape = batch, channels, *positions = input.shape
+        inner = math.prod(positions)
+        self.moved = groups is None and _is_channels_last(input)
+        self.folded: tuple[int, ...]
+        self.parameter: tuple[int, ...]
+        if groups is None:
+            self.folded = (batch * inner, channels, 1) if self.moved else (batch, channels, inner)
+            self.parameter, self.axes, self.count = (channels, 1), (0, 2), batch * inner
+        else:
+            self.folded = (1, batch, groups, channels // groups, inner)
+            self.parameter, self.axes, self.count = (groups, channels // groups, 1), (3, 4), channels // groups * inner
+
+    def fold(self, tensor: Tensor) -> Tensor:
+        return (tensor.movedim(1, -1) if self.moved else tensor).reshape(self.folded)
+
+    def unfold(self, tensor: Tensor) -> Tensor:
+        if self.moved:
+            return tensor.view(self.shape[0], *self.shape[2:], self.shape[1]).movedim(-1, 1)
+        return tensor.view(self.shape)
+
+    def spread(self, parameter: Any) -> Any:
+        return None if parameter is None else parameter.view(self.parameter)
+
+
+def _gradients(
+    grad: Tensor,
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    statistics: tuple[Tensor, Tensor],
+    planes: _Planes,
+    eps: float | None,
+    needs: list[bool],
+) -> Any:
+    mean, scale = statistics
+    if is_grad_enabled():
+
+        def steps(input: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
+            folded = planes.fold(input)
+            standard = (folded - mean) * scale if eps is None else standardized(folded, planes.axes, eps)
+            return planes.unfold(scaled_and_shifted(standard, planes.spread(weight), planes.spread(bias)))
+
+        return recorded_gradients(steps, (input, weight, bias), needs, (grad,))
+    x, upstream, gains = planes.fold(input), planes.fold(grad).contiguous(), planes.spread(weight)
+    plain, weighted = products(x, upstream, mean)
+    weighted *= scale
+    grads: list[Tensor | None] = [None, None, None]
+    for position, sums in ((1, weighted), (2, plain)):
+        if needs[position]:
+            grads[position] = sums.sum_to_size(planes.parameter).view(input.shape[1])
+    if not needs[0]:
+        return grads
+    gain = scale if gains is None else scale * gains
+    if eps is None:
+        grads[0] = planes.unfold(rescaled(upstream, 0, gain, 0))
+    else:
+        share = gain * (-1 / (planes.count or 1))
+        slope, shift = (weighted * share).sum_to_size(mean.shape), (plain * share).sum_to_size(mean.shape)
+        grads[0] = planes.unfold(rescaled(x, mean, slope * scale, shift, upstream, gain))
+    return grads
+
+
+@primitive(joint=(("input", "weight", "bias"), _gradients), node_name="NativeBatchNormBackward0")
+def _normalize(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    statistics: tuple[Tensor, Tensor],
+    planes: _Planes,
+    eps: float | None,
+) -> Tensor:
+    """`eps` is None if the statistics are constants, and not the input's own."""
+    mean, scale = statistics
+    gain = scale if weight is None else scale * planes.spread(weight)
+    return planes.unfold(rescaled(planes.fold(input), mean, gain, 0 if bias is None else planes.spread(bias)))
+
+
+def _check_channels(input: Tensor, **vectors: Tensor | None) -> None:
+    if input.ndim < 2:
+        raise RuntimeError(f"expected an input of at least 2 dimensions, but got {input.ndim}")
+    if not input.dtype.is_floating_point:
+        raise NotImplementedError(f"normalisation is not implemented for {input.dtype}")
+    for name, vector in vectors.items():
+        if vector is not None and vector.numel() != input.shape[1]:
+            raise RuntimeError(f"{name} should contain {input.shape[1]} elements not {vector.numel()}")
+    check_parameter_dtypes(input, *vectors.values())
+
+
+def _blend(running: Tensor | None, latest: Tensor, momentum: float, correction: float = 1.0) -> None:
+    if running is not None:
+        # Through `data`, as a graph that saved the statistic in an earlier step is still sound.
+        running.data.mul_(1 - momentum).add_(latest.view(running.shape), alpha=momentum * correction)
+
+
+def _unbiasing(count: int) -> float:
+    return count / (count - 1) if count > 1 else math.nan
+
+
+def _batch_norm(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> Triple:
+    _check_channels(input, running_mean=running_mean, running_var=running_var, weight=weight, bias=bias)
+    if (running_mean is None) != (running_var is None):
+        raise ValueError("running_mean and running_var must either both be None or neither be None")
+    planes = _Planes(input)
+    if training:
+        input = input if planes.moved else input.contiguous()
+        mean, variance = moments(planes.fold(input.detach()), 2)
+        if planes.count:
+            _blend(running_mean, mean, momentum)
+            _blend(running_var, variance, momentum, _unbiasing(planes.count))
+    elif running_mean is None or running_var is None:
+        raise RuntimeError("running_mean must be defined in evaluation mode")
+    elif is_grad_enabled() and (running_mean.requires_grad or running_var.requires_grad):
+        raise RuntimeError("batch_norm is not differentiable with respect to its running statistics")
+    else:
+        mean, variance = planes.spread(running_mean).clone(), planes.spread(running_var)
+        variance = variance.float() if variance.dtype.itemsize < 4 else variance
+    scale = (variance + eps).rsqrt()
+    return _normalize(input, weight, bias, (mean, scale), planes, eps if training else None), mean, scale
+
+
+@function
+def batch_norm(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    training: bool,
+    momentum: float,
+    eps: float,
+    cudnn_enabled: bool,
+) -> Tensor:
+    """Standardises each channel: in training by the batch's statistics, which update the running ones."""
+    return _batch_norm(input, weight, bias, running_mean, running_var, training, momentum, eps)[0]
+
+
+@function
+def native_batch_norm(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> Triple:
+    """`batch_norm`, with the batch's means and reciprocal deviations, which are empty outside training."""
+    out, mean, scale = _batch_norm(input, weight, bias, running_mean, running_var, training, momentum, eps)
+    dtype, count = (input if weight is None else weight).dtype, None if training else 0
+    return out, mean.view(-1)[:count].to(dtype), scale.view(-1)[:count].to(dtype)
+
+
+def _group_norm(
+    input: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, eps: float
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The result, and each group's mean, variance and reciprocal deviation."""
+    _check_channels(input, weight=weight, bias=bias)
+    if groups <= 0 or input.shape[1] % groups:
+        raise RuntimeError(
+            f"Expected number of channels in input to be divisible by num_groups, but got input of shape "
+            f"{list(input.shape)} and num_groups={groups}"
+        )
+    input, planes = input.contiguous(), _Planes(input, groups)
+    mean, variance = moments(planes.fold(input.detach()), 3)
+    scale = (variance + eps).rsqrt()
+    return _normalize(input, weight, bias, (mean, scale), planes, eps), mean, variance, scale
+
+
+@function
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+    cudnn_enabled: bool = True,
+) -> Tensor:
+    """Standardises each group of channels in each sample, then scales and shifts each channel."""
+    out = _group_norm(input, num_groups, weight, bias, eps)[0]
+    return out.movedim(1, -1).contiguous().movedim(-1, 1) if _is_channels_last(input) else out
+
+
+@function
+def native_group_norm(
+    input: Tensor, weight: Tensor | None, bias: Tensor | None, N: int, C: int, HxW: int, group: int, eps: float
+) -> Triple:
+    """`group_norm` of N samples, C channels and HxW positions, with the means and the reciprocal deviations."""
+    out, mean, _, scale = _group_norm(input.reshape(N, C, HxW), group, weight, bias, eps)
+    dtype = (input if weight is None else weight).dtype
+    return out.view(input.shape), mean.view(N, group).to(dtype), scale.view(N, group).to(dtype)
+
+
+@function
+def instance_norm(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    use_input_stats: bool,
+    momentum: float,
+    eps: float,
+    cudnn_enabled: bool,
+) -> Tensor:
+    """Standardises each channel of each sample, by its own statistics or by the running ones."""
+    if not use_input_stats:
+        return _batch_norm(input.contiguous(), weight, bias, running_mean, running_var, False, momentum, eps)[0]
+    _check_channels(input, running_mean=running_mean, running_var=running_var)
+    out, mean, variance, _ = _group_norm(input, input.shape[1] or 1, weight, bias, eps)
+    if input.numel() and (running_mean is not None or running_var is not None):
+        _blend(running_mean, mean.mean(0), momentum)
+        _blend(running_var, variance.mean(0), momentum, _unbiasing(math.prod(input.shape[2:])))
+    return out
