@@ -76,7 +76,11 @@ def _check(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, dropo
         raise RuntimeError(
             f"Expected query, key and value of one float dtype, but got {query.dtype}, {key.dtype} and {value.dtype}"
         )
-    if min(query.ndim, key.ndim, value.ndim) < 2 or query.shape[-1] != key.shape[-1] or key.shape[-2] != value.shape[-2]:
+    if (
+        min(query.ndim, key.ndim, value.ndim) < 2
+        or query.shape[-1] != key.shape[-1]
+        or key.shape[-2] != value.shape[-2]
+    ):
         raise RuntimeError(f"cannot attend with a query {query.shape}, a key {key.shape} and a value {value.shape}")
     if mask is not None and mask.dtype not in (bool_, float32, query.dtype):
         raise RuntimeError(f"Expected attn_mask to be bool, float32 or of the query's dtype, but got {mask.dtype}")
@@ -147,4 +151,9 @@ def scaled_dot_product_attention(
     else:
         out, statistics = attention(query, key, value, *options)
         out = _record((out,), statistics, query, key, value, options)
-    return (out if len(leading) == 2 else out.reshape(*leading, *out.shape[2:])).to(dtype)
+    # Programs `view` the result, so it has PyTorch's layout: the query's in the usual case, and otherwise row-major.
+    if len(leading) != 2 or dropout_p or learned_mask or value.shape[3] != depth or query.stride(3) != 1:
+        out = out.contiguous().view(*leading, *out.shape[2:])
+    elif 1 < queries < FEW_QUERIES and 0 < query.stride(1) < query.stride(2):
+        out = out.transpose(1, 2).contiguous().transpose(1, 2)
+    return out.to(dtype)

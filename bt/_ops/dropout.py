@@ -13,7 +13,9 @@ from bt._ops.declare import function, pointwise
 SELU_FLOOR = 1.7580993408473766  # the negated limit of SELU: what alpha dropout puts in place of a dropped element
 
 
-@pointwise(input=lambda grad, kept, scale: _thinned(kept, grad, scale), masks=1, settings=1, kinds="f", formula="thinned")
+@pointwise(
+    input=lambda grad, kept, scale: _thinned(kept, grad, scale), masks=1, settings=1, kinds="f", formula="thinned"
+)
 def _thinned(kept: Tensor, input: Tensor, scale: float) -> Any:
     """input * (kept * scale), which saves one byte an element for its gradient."""
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from bt._core.dtypes import int64
 from bt._core.kernels.recurrence import Cell
+from bt._core.matmul import product
 from bt._core.modes import is_grad_enabled
 from bt._core.recurrence import run_backward, run_forward
-from bt._core.matmul import product
 from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import function, primitive
 from bt._ops.dropout import dropout as drop
@@ -115,7 +115,9 @@ def _sweep(kind: int, input: Tensor, states: States, weights: Weights, batch_siz
     if w_hh.shape != (w_ih.shape[0], hidden.shape[-1]) or cell is not None and cell.shape != hidden.shape:
         raise RuntimeError(f"states {[list(state.shape) for state in states]} do not suit a weight {list(w_hh.shape)}")
     if not input.dtype is w_hh.dtype is hidden.dtype is states[-1].dtype:
-        raise RuntimeError(f"the input, the weights and the states must have one dtype, but the input has {input.dtype}")
+        raise RuntimeError(
+            f"the input, the weights and the states must have one dtype, but the input has {input.dtype}"
+        )
     if input.dtype.itemsize < 4:
         wide = [None if weight is None else weight.float() for weight in weights]
         results = _sweep(kind, input.float(), tuple(state.float() for state in states), wide, batch_sizes, reverse)
@@ -124,7 +126,9 @@ def _sweep(kind: int, input: Tensor, states: States, weights: Weights, batch_siz
         return _sweep_in_steps(kind, input, states, weights, batch_sizes, reverse)
     gates = product(input, w_ih, b_ih, True)
     *results, saved = run_forward(kind, gates, hidden, cell, w_hh, b_hh, batch_sizes, reverse)
-    return _record(tuple(results[: 1 + len(states)]), input, hidden, cell, *weights, saved, (kind, batch_sizes, reverse))
+    return _record(
+        tuple(results[: 1 + len(states)]), input, hidden, cell, *weights, saved, (kind, batch_sizes, reverse)
+    )
 
 
 def _equal_batches(steps: int, batch: int) -> Tensor:

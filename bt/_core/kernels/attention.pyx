@@ -73,7 +73,9 @@ cdef inline Matrix by_query(const Tile* tile, char* data) noexcept nogil:
 
 
 cdef void product(const Tile* tile, idx m, idx n, idx k, Matrix a, Matrix b, Matrix c, bint adds) noexcept nogil:
-    cdef Product job = Product(m, n, k, tile.job.size, a, b, c, Matrix(c.data if adds else NULL, c.row, c.column))
+    cdef Product job = Product(m, n, k, tile.job.size, a, b, c, c)
+    if not adds:
+        job.addend.data = NULL
     multiply(&job, tile.gemm)
 
 
