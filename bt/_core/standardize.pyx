@@ -1,6 +1,6 @@
 """The fronts of the normalisation kernels."""
 from bt._core.copying cimport dense, fill, write_copy
-from bt._core.kernels.elements cimport ceil_div, idx
+from bt._core.kernels.elements cimport ceil_div
 from bt._core.kernels.standardize cimport (
     BLOCK_ROWS, ChannelMap, Channels, Rows, channel_moments, channel_products, map_channels, standardize_rows,
 )

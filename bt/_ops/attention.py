@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from bt._core.attention import attention, attention_gradients
-from bt._core.dtypes import bool as bool_
+from bt._core.dtypes import bool_
 from bt._core.dtypes import float32
 from bt._core.layout import broadcast_shapes
 from bt._core.modes import is_grad_enabled

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from bt._core.dtypes import bool as bool_
+from bt._core.dtypes import bool_
 from bt._core.kernels import dropout as _formulas  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor, allocate, allocate_like
 from bt._ops.declare import function, pointwise

@@ -93,14 +93,14 @@ cdef int standardize_rows(Rows* job) except -1:
 
 cdef void fold_planes(const Folding* job, idx begin, idx end, real* _scratch) noexcept nogil:
     cdef const Channels* source = job.source
-    cdef idx item, first, row, at
+    cdef idx item, first, at
     cdef Sums total, sums
     cdef real center
     for item in range(begin, end):
         first, total = item // source.channels * job.height, Sums(0, 0)
         center = (<real*>source.centers)[item % source.channels]
         at = (first * source.channels + item % source.channels) * source.inner
-        for row in range(min(job.height, source.outer - first)):
+        for _ in range(min(job.height, source.outer - first)):
             if source.grad == NULL:
                 sums = powers(<real*>source.x + at, center, source.inner)
             else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bt._core.dtypes import bool as bool_
+from bt._core.dtypes import bool_
 from bt._core.tensor import Tensor
 from bt._ops.attention import additive, scaled_dot_product_attention
 from bt._ops.dropout import dropout

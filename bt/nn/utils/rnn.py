@@ -29,7 +29,7 @@ class PackedSequence_(NamedTuple):
 
 
 class PackedSequence(PackedSequence_):
-    """The steps of several sequences, end to end. Step t holds the `batch_sizes[t]` longest sequences, longest first."""
+    """The steps of sequences, end to end. Step t holds the `batch_sizes[t]` longest sequences, longest first."""
 
     def __new__(
         cls, data: Any, batch_sizes: Any = None, sorted_indices: Any = None, unsorted_indices: Any = None
