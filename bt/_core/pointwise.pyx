@@ -2,16 +2,17 @@
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
+from libc.string cimport memchr
 
 from bt._core.copying cimport (
-    apart_from, broadcast_strides, check_distinct_cells, copy_as, overlaps, set_operand, write_copy,
+    apart_from, broadcast_strides, check_distinct_cells, copy_as, dense, overlaps, set_operand, write_copy,
 )
 from bt._core.dtypes cimport (
     BOOLEAN, COMPLEX, FLOATING, INTEGER, DType, Kind, default_of, dtype_of, promote_types, promote_weak,
 )
-from bt._core.interop cimport as_array, from_array
+from bt._core.interop cimport from_array
 from bt._core.kernels.axes cimport axis_of
-from bt._core.kernels.elements cimport DTYPES, FLOAT64, INT64, MAX_RANK, UINT8, idx, widened
+from bt._core.kernels.elements cimport BOOL, DTYPES, FLOAT64, INT64, MAX_RANK, UINT8, idx, widened
 from bt._core.kernels.pointwise cimport MAX_OPERANDS, Loop, Operand, run_flat, run_loop
 from bt._core.layout cimport Layout, broadcast_into, order_axes, tuple_of
 from bt._core.operators cimport Call, Operator, Primitive, records
@@ -81,6 +82,12 @@ def result_type(*operands):
     return common_dtype(tensors, scalars, 0, len(operands))
 
 
+def all_true(mask):
+    """Whether no element is zero."""
+    cdef TensorBase tensor = dense(checked(mask), dtype_of(BOOL))
+    return tensor.count == 0 or memchr(data_of(tensor), 0, tensor.count) == NULL
+
+
 cdef inline bint wraps_to_byte(const Scalar* scalar, DType dtype) noexcept:
     return dtype.code == UINT8 and scalar.code == INT64 and -255 <= scalar.value.integer < 0
 
@@ -123,19 +130,24 @@ cdef class Pointwise(Primitive):
     dtype: neither counts in promotion. A `comparison` sees integers by value, and floats rounded to the dtype.
 
     With `bounded`, numbers must lie in the dtype's range. One that `divides` refuses an integer zero as its second
-    argument. A `contiguous` result is row-major whatever the arguments' order.
+    argument. A `contiguous` result is row-major whatever the arguments' order. One that `commutes` may have its
+    two arguments swapped.
+
+    Unless it `takes_numbers`, some argument must be a tensor. So must each that a public operator annotates `Tensor`.
     """
 
     cdef str formula, kinds
     cdef object ufunc, refusal
-    cdef bint floating, comparison, body, fused, bounded, divides, contiguous
+    cdef bint floating, comparison, body, fused, bounded, divides, contiguous, commutes, takes_numbers
+    cdef int tensors_needed  # a bit for each parameter
     cdef int masks, settings
     cdef Loop[DTYPES] loops
     cdef int[DTYPES] results
 
     def __init__(self, function, rules=None, *, formula=None, ufunc=None, str kinds not None="bifc", floating=False,
                  comparison=False, int masks=0, int settings=0, refusal=NotImplementedError, body=False,
-                 fused=False, bounded=False, divides=False, contiguous=False, **options):
+                 fused=False, bounded=False, divides=False, contiguous=False, commutes=False,
+                 takes_numbers=False, **options):
         super().__init__(function, rules, **options)
         if min(masks, settings) < 0 or not masks + settings < len(self.parameters) < MAX_OPERANDS:
             raise TypeError(f"a pointwise operator has from 1 to {MAX_OPERANDS - 1} operands")
@@ -145,6 +157,10 @@ cdef class Pointwise(Primitive):
         self.floating, self.comparison, self.masks, self.settings = floating, comparison, masks, settings
         self.body, self.fused = body or fused, fused
         self.bounded, self.divides, self.contiguous = bounded, divides, contiguous
+        self.commutes, self.takes_numbers = commutes, takes_numbers
+        for position, name in enumerate(self.parameters):
+            if not fused and function.__annotations__.get(name) == "Tensor" and not function.__name__.startswith("_"):
+                self.tensors_needed |= 1 << <int>position
 
     cdef bint find_formula(self, int code, Loop* loop) except -1:
         formula = FORMULAS.get((self.formula, code))
@@ -153,6 +169,8 @@ cdef class Pointwise(Primitive):
         loop.function, loop.borrowed, loop.nanoseconds = <void*><size_t>formula.address, False, formula.nanoseconds
         for i in range(len(formula.codes)):
             loop.codes[i] = formula.codes[i]
+        formula = FORMULAS.get((f"{self.formula}_by_rows", code))
+        loop.by_rows, loop.commutes = NULL if formula is None else <void*><size_t>formula.address, self.commutes
         return True
 
     cdef bint borrow_loop(self, int code, Loop* loop) except -1:
@@ -210,6 +228,16 @@ cdef class Pointwise(Primitive):
                     return dtype_of(INT64)
         return dtype
 
+    cdef int check_numbers(self, PyObject** tensors, int inputs) except -1:
+        cdef bint acceptable = self.takes_numbers
+        for i in range(inputs):
+            acceptable |= tensors[i] != NULL and i < inputs - self.settings
+            if tensors[i] == NULL and self.tensors_needed >> i & 1:
+                raise TypeError(f"{self.__name__}(): argument '{self.parameters[i]}' must be a Tensor, not a number")
+        if not acceptable:
+            raise TypeError(f"{self.__name__.lstrip('_')}() needs a Tensor, but got only numbers")
+        return 0
+
     cdef int check_operands(self, PyObject** tensors, const Scalar* scalars, DType dtype) except -1:
         cdef Cell divisor
         for i in range(len(self.parameters) if self.bounded else 0):
@@ -221,7 +249,7 @@ cdef class Pointwise(Primitive):
                 store_scalar(&scalars[1], &divisor, dtype.code)
             else:
                 tensor = <TensorBase>tensors[1]
-                divisor.integer = is_meta(tensor) or numpy.count_nonzero(as_array(tensor)) == tensor.count
+                divisor.integer = is_meta(tensor) or all_true(tensor)
             if divisor.integer == 0:
                 raise RuntimeError("ZeroDivisionError")
         return 0
@@ -261,8 +289,7 @@ cdef class Pointwise(Primitive):
             self.bind(call, bound)
             call.values = bound
         alive = read_operands(call.values, inputs, tensors, scalars)
-        if inputs - self.settings == 1:
-            checked(<object>call.values[0])
+        self.check_numbers(tensors, inputs)
         dtype = self.working_dtype(tensors, scalars, inputs)
         cdef Loop* loop = &self.loops[dtype.code]
         if loop.operands == 0:

@@ -138,7 +138,8 @@ def softshrink(input: Tensor, lambd: float) -> Any: ...
 
 @fused
 def _elu_backward(grad: Tensor, input: Tensor, alpha: float, scale: float, input_scale: float) -> Tensor:
-    return grad * scale * where(input > 0, 1, (input.clamp_max(0) * input_scale).exp() * (alpha * input_scale))
+    slope = (where(input < 0, input, 0) * input_scale).exp() * (alpha * input_scale)
+    return grad * scale * where(input > 0, 1, slope)
 
 
 @pointwise(input=_elu_backward, kinds="f", settings=3)

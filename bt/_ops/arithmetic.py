@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from bt._core.kernels import arithmetic  # noqa: F401  (lists its formulas)
+from bt._core.operators import InPlace
 from bt._core.pointwise import result_type
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import Number, Operand, pointwise, public, selector
 from bt._ops.fused import scaled_product
 from bt._ops.mutation import no_gradient
+from bt._ops.operands import check_tensors
 
 
 def passed(grad: Tensor) -> Tensor:
@@ -37,7 +39,9 @@ def sub(input: Operand, other: Operand, *, alpha: Number = 1) -> Any:
     return _scaled(input, other, -alpha)
 
 
-@pointwise(input=passed, other=passed, formula="add", ufunc=np.add, node_name="AddBackward0")
+@pointwise(
+    input=passed, other=passed, formula="add", ufunc=np.add, commutes=True, takes_numbers=True, node_name="AddBackward0"
+)
 def _add(input: Operand, other: Operand) -> Any: ...
 
 
@@ -46,6 +50,7 @@ def _add(input: Operand, other: Operand) -> Any: ...
     other=lambda grad: -grad,
     formula="sub",
     ufunc=np.subtract,
+    takes_numbers=True,
     kinds="ifc",
     refusal=RuntimeError,
     node_name="SubBackward0",
@@ -54,7 +59,12 @@ def _sub(input: Operand, other: Operand) -> Any: ...
 
 
 @pointwise(
-    input=passed, other=lambda grad, alpha: grad * alpha, formula="add_scaled", settings=1, node_name="AddBackward0"
+    input=passed,
+    other=lambda grad, alpha: grad * alpha,
+    formula="add_scaled",
+    settings=1,
+    takes_numbers=True,
+    node_name="AddBackward0",
 )
 def _add_scaled(input: Operand, other: Operand, alpha: Number) -> Any: ...
 
@@ -77,7 +87,12 @@ def _scaled(input: Operand, other: Operand, alpha: Number) -> tuple[Any, ...]:
 
 @public("multiply", inplace=True, infix="mul")
 @pointwise(
-    input=lambda grad, other: grad * other, other=lambda grad, input: grad * input, ufunc=np.multiply, holomorphic=True
+    input=lambda grad, other: grad * other,
+    other=lambda grad, input: grad * input,
+    ufunc=np.multiply,
+    commutes=True,
+    takes_numbers=True,
+    holomorphic=True,
 )
 def mul(input: Operand, other: Operand) -> Any:
     """`input * other`."""
@@ -85,8 +100,9 @@ def mul(input: Operand, other: Operand) -> Any:
 
 @public(method=False)
 @selector
-def rsub(input: Operand, other: Operand, *, alpha: Number = 1) -> Any:
+def rsub(input: Tensor, other: Operand, *, alpha: Number = 1) -> Any:
     """`other - alpha * input`."""
+    check_tensors("rsub", input)
     return sub.function(other, input, alpha=alpha)
 
 
@@ -123,10 +139,21 @@ def sgn(input: Tensor) -> Any:
     return where(input == 0, 0, input / abs(input))
 
 
-@public("absolute", inplace=True)
+@public("absolute")
 @pointwise(input=lambda grad, input: grad * sgn(input), ufunc=np.absolute, kinds="ifc")
 def abs(input: Tensor) -> Any:
     """The magnitude of each element."""
+
+
+_abs_in_place = InPlace(abs, "abs_")
+
+
+@public("absolute_")
+def abs_(input: Tensor) -> Tensor:
+    """`abs` in place, which a complex tensor cannot hold."""
+    if input.dtype.is_complex:
+        raise RuntimeError("In-place abs is not supported for complex tensors.")
+    return _abs_in_place(input)
 
 
 @pointwise(

@@ -12,6 +12,7 @@ from bt._core.tensor import Tensor
 from bt._ops.comparison import isnan, where
 from bt._ops.declare import Operand, not_differentiable, pointwise, public, selector
 from bt._ops.fused import fused
+from bt._ops.operands import check_tensors
 
 _UINT8 = DTYPES["uint8"]
 
@@ -126,7 +127,13 @@ def clamp_max(input: Tensor, max: Operand) -> Any:
     return clamp.function(input, None, max)
 
 
-@pointwise(input=not_differentiable("heaviside"), values=not_differentiable("heaviside"), kinds="bif", body=True, refusal=RuntimeError)
+@pointwise(
+    input=not_differentiable("heaviside"),
+    values=not_differentiable("heaviside"),
+    kinds="bif",
+    body=True,
+    refusal=RuntimeError,
+)
 def _heaviside(input: Tensor, values: Tensor) -> Any:
     return where(input == 0, values, input > 0)
 
@@ -135,6 +142,7 @@ def _heaviside(input: Tensor, values: Tensor) -> Any:
 @selector
 def heaviside(input: Tensor, values: Tensor) -> Any:
     """The step function: 0 below zero, 1 above, and `values` at zero."""
+    check_tensors("heaviside", input, values)
     if input.dtype is not values.dtype:
         raise RuntimeError(f"heaviside needs tensors of one dtype, not {input.dtype} and {values.dtype}")
     return _heaviside, input, values

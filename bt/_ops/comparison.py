@@ -11,6 +11,7 @@ from bt._core.dtypes import DTYPES
 from bt._core.interop import as_array, from_array
 from bt._core.kernels import arithmetic  # noqa: F401  (lists its formulas)
 from bt._core.operators import Infix, Operator
+from bt._core.pointwise import all_true
 from bt._core.tensor import Tensor, detached
 from bt._ops.declare import Operand, function, method, pointwise, public, selector
 
@@ -103,14 +104,10 @@ def isclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8
     return close
 
 
-def _all_true(mask: Tensor) -> bool:
-    return bool(np.count_nonzero(as_array(mask)) == mask.numel())
-
-
 @public()
 def allclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
     """Whether `isclose` holds for every element."""
-    return _all_true(isclose(input, other, rtol, atol, equal_nan))
+    return all_true(isclose(input, other, rtol, atol, equal_nan))
 
 
 @public()
@@ -118,7 +115,7 @@ def equal(input: Tensor, other: Tensor) -> bool:
     """Whether two tensors have the same shape and elements. NaN equals nothing."""
     if not (isinstance(input, Tensor) and isinstance(other, Tensor)):
         raise TypeError(f"equal() compares two tensors, not {type(input).__name__} and {type(other).__name__}")
-    return input.shape == other.shape and _all_true(eq(input, other))
+    return input.shape == other.shape and all_true(eq(input, other))
 
 
 @pointwise(
@@ -180,7 +177,9 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Any:
         raise TypeError(f"masked_fill() takes two tensors, not {type(input).__name__} and {type(mask).__name__}")
     if isinstance(value, Tensor):
         if value.ndim:
-            raise RuntimeError(f"masked_fill only supports a 0-dimensional value tensor, but got {value.ndim} dimensions")
+            raise RuntimeError(
+                f"masked_fill only supports a 0-dimensional value tensor, but got {value.ndim} dimensions"
+            )
         if not (value.requires_grad or value.is_meta):
             value = value.item()
     return _masked_fill, mask, input, value

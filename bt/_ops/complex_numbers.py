@@ -12,6 +12,7 @@ from bt._ops.comparison import isnan, where
 from bt._ops.declare import function, pointwise, primitive, public
 from bt._ops.factories import empty_like, ones_like
 from bt._ops.mutation import no_gradient
+from bt._ops.operands import check_tensors
 
 
 @pointwise(input=lambda grad: grad.conj(), ufunc=np.conjugate, node_name="ConjBackward0")
@@ -48,7 +49,8 @@ def is_conj(input: Tensor) -> bool:
     return False
 
 
-def _check_parts(first: Tensor, second: Tensor) -> None:
+def _check_parts(name: str, first: Tensor, second: Tensor) -> None:
+    check_tensors(name, first, second)
     if first.dtype.name not in ("float32", "float64") or first.dtype is not second.dtype:
         raise RuntimeError(f"Expected two float32 or two float64 tensors, but got {first.dtype} and {second.dtype}")
 
@@ -57,7 +59,7 @@ def _check_parts(first: Tensor, second: Tensor) -> None:
 @primitive(real=lambda grad: grad.real, imag=lambda grad: grad.imag)
 def complex(real: Tensor, imag: Tensor) -> Tensor:
     """Complex numbers from their real and imaginary parts."""
-    _check_parts(real, imag)
+    _check_parts("complex", real, imag)
     result = empty_like(real == imag, dtype=real.dtype.to_complex())  # the layout of any pointwise result
     result.real.copy_(real)
     result.imag.copy_(imag)
@@ -71,7 +73,7 @@ def complex(real: Tensor, imag: Tensor) -> Tensor:
 )
 def polar(abs: Tensor, angle: Tensor) -> Tensor:
     """Complex numbers from their magnitudes and angles."""
-    _check_parts(abs, angle)
+    _check_parts("polar", abs, angle)
     return complex(abs * angle.cos(), abs * angle.sin())
 
 
@@ -83,7 +85,7 @@ def _real_angle(input: Tensor) -> Any:
 @public()
 def angle(input: Tensor) -> Tensor:
     """The angle of each element in the complex plane, in radians."""
-    return input.imag.atan2(input.real) if input.dtype.is_complex else _real_angle(input)
+    return input.imag.atan2(input.real).contiguous() if input.dtype.is_complex else _real_angle(input)
 
 
 @public()

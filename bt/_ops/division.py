@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bt._core.kernels import division  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.arithmetic import passed
 from bt._ops.declare import Operand, not_differentiable, pointwise, public, selector
@@ -24,6 +25,7 @@ def _div_backward(grad: Tensor, input: Operand, other: Tensor) -> Tensor:
     other=_div_backward,
     formula="div",
     ufunc=np.true_divide,
+    takes_numbers=True,
     floating=True,
     holomorphic=True,
     node_name="DivBackward0",
@@ -32,10 +34,17 @@ def true_divide(input: Operand, other: Operand) -> Any:
     """`input / other`, in floating point."""
 
 
-_ROUNDED = {"input": no_gradient, "other": no_gradient, "kinds": "if", "divides": True, "node_name": "DivBackward1"}
+_ROUNDED = {
+    "input": no_gradient,
+    "other": no_gradient,
+    "kinds": "if",
+    "divides": True,
+    "takes_numbers": True,
+    "node_name": "DivBackward1",
+}
 
 
-@pointwise(ufunc=np.floor_divide, **_ROUNDED)
+@pointwise(formula="floor_divide", ufunc=np.floor_divide, **_ROUNDED)
 def _div_floor(input: Operand, other: Operand) -> Any: ...
 
 
@@ -52,7 +61,9 @@ _DIVISIONS = {None: true_divide, "floor": _div_floor, "trunc": _div_trunc}
 def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> Any:
     """`input / other`, in floating point, or rounded down ("floor") or toward zero ("trunc")."""
     if rounding_mode not in _DIVISIONS:
-        raise RuntimeError(f"div expected rounding_mode to be one of None, 'trunc', or 'floor' but found {rounding_mode!r}")
+        raise RuntimeError(
+            f"div expected rounding_mode to be one of None, 'trunc', or 'floor' but found {rounding_mode!r}"
+        )
     return _DIVISIONS[rounding_mode], input, other
 
 
@@ -61,6 +72,7 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> 
     input=not_differentiable("floor_divide"),
     other=not_differentiable("floor_divide"),
     ufunc=np.floor_divide,
+    takes_numbers=True,
     kinds="if",
     divides=True,
 )
@@ -93,7 +105,9 @@ def fmod(input: Tensor, other: Operand) -> Any:
 
 
 @public(inplace=True)
-@pointwise(input=lambda grad, result: scaled_product(grad, result * result, -1), floating=True, holomorphic=True, body=True)
+@pointwise(
+    input=lambda grad, result: scaled_product(grad, result * result, -1), floating=True, holomorphic=True, body=True
+)
 def reciprocal(input: Tensor) -> Any:
     """`1 / input`."""
     return 1 / input

@@ -22,8 +22,3 @@ def fused(function: Callable[..., Any]) -> Any:
 @fused
 def scaled_product(grad: Tensor, factor: Operand, scale: Operand) -> Tensor:
     return grad * (factor * scale)
-
-
-def as_operand_of(grad: Tensor, value: Operand) -> Tensor:
-    """An argument, which may be a number or of a narrower dtype, as a tensor of the gradient's dtype."""
-    return value.to(grad.dtype) if isinstance(value, Tensor) else grad.new_tensor(value)

@@ -12,7 +12,8 @@ from bt._core.pointwise import result_type
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import Operand, method, pointwise, public, selector
-from bt._ops.fused import as_operand_of, scaled_product
+from bt._ops.fused import scaled_product
+from bt._ops.operands import as_operand_of
 
 
 def _base_gradient(grad: Tensor, input: Tensor, exponent: Operand) -> Tensor:

@@ -14,8 +14,8 @@ from bt._core.tensor import Tensor
 from bt._ops.arithmetic import passed
 from bt._ops.comparison import isfinite, isnan, where
 from bt._ops.declare import Operand, pointwise, primitive, public, selector
-from bt._ops.fused import as_operand_of
 from bt._ops.mutation import no_gradient
+from bt._ops.operands import as_operand_of, check_tensors
 from bt._ops.results import result_tuple
 
 _LARGEST = {
@@ -70,6 +70,7 @@ def _nan_to_num(input: Tensor, nan: Tensor, posinf: Tensor, neginf: Tensor) -> A
 @selector
 def nan_to_num(input: Tensor, nan: float | None = 0.0, posinf: float | None = None, neginf: float | None = None) -> Any:
     """Replaces NaN and the infinities, by default with zero and the dtype's extremes."""
+    check_tensors("nan_to_num", input)
     largest = _LARGEST.get(input.dtype.to_real().name)
     if largest is None:
         return Tensor.clone, input
@@ -109,6 +110,7 @@ def _next_half(input: Tensor, other: Tensor) -> Tensor:
 @selector
 def nextafter(input: Tensor, other: Tensor) -> Any:
     """The number next to each element of `input`, in the direction of `other`."""
+    check_tensors("nextafter", input, other)
     return _next_half if result_type(input, other).name in ("float16", "bfloat16") else _nextafter, input, other
 
 
@@ -123,7 +125,9 @@ def nextafter(input: Tensor, other: Tensor) -> Any:
 def ldexp(input: Tensor, other: Tensor) -> Any:
     """`input * 2 ** other`."""
     wide = DTYPES["complex128" if input.dtype.is_complex else "float64"]
-    half = (other.real.double() / 2).trunc().clamp(-1000, 1000)  # the whole power may overflow where the result does not
+    half = (
+        (other.real.double() / 2).trunc().clamp(-1000, 1000)
+    )  # the whole power may overflow where the result does not
     return input.to(wide) * half.exp2() * (other.to(wide) - half).exp2()
 
 

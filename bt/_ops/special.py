@@ -105,7 +105,7 @@ def _gamma_density(shape: Tensor, x: Tensor) -> Tensor:
 )
 def igamma(input: Tensor, other: Tensor) -> Any:
     """The regularised lower incomplete gamma function. Needs SciPy."""
-    return through_scipy(lambda special, shape, x: special.gammainc(shape, x), input, other)
+    return through_scipy(lambda scipy, shape, x: scipy.gammainc(shape, x), input, other)
 
 
 @public(inplace=True)
@@ -117,7 +117,7 @@ def igamma(input: Tensor, other: Tensor) -> Any:
 )
 def igammac(input: Tensor, other: Tensor) -> Any:
     """The regularised upper incomplete gamma function. Needs SciPy."""
-    return through_scipy(lambda special, shape, x: special.gammaincc(shape, x), input, other)
+    return through_scipy(lambda scipy, shape, x: scipy.gammaincc(shape, x), input, other)
 
 
 @public(inplace=True)

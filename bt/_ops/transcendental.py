@@ -11,7 +11,8 @@ from bt._core.kernels import transcendental  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import Operand, pointwise, public, selector
-from bt._ops.fused import as_operand_of, fused, scaled_product
+from bt._ops.fused import fused, scaled_product
+from bt._ops.operands import as_operand_of
 
 LOG_2 = math.log(2)
 ANALYTIC = {"floating": True, "holomorphic": True}

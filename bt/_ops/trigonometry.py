@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bt._core.kernels import trigonometry  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import pointwise, public, selector

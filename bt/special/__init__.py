@@ -15,5 +15,7 @@ from bt.special.bessel import *
 from bt.special.polynomials import *
 from bt.special.probability import *
 
-log_softmax, logsumexp, polygamma, softmax = map(_FUNCTIONS.__getitem__, ("log_softmax", "logsumexp", "polygamma", "softmax"))
+log_softmax, logsumexp, polygamma, softmax = map(
+    _FUNCTIONS.__getitem__, ("log_softmax", "logsumexp", "polygamma", "softmax")
+)
 __all__ = [name for name, value in globals().items() if callable(value) and not name.startswith("_")]

@@ -32,13 +32,15 @@ def _climb(x: np.ndarray, degree: np.ndarray, first: Callable[[np.ndarray], np.n
         done = (degree == k) | np.isnan(current)
         if done.any():
             result[climbing[done]] = current[done]
-            climbing, x, degree, previous, current = (array[~done] for array in (climbing, x, degree, previous, current))
+            climbing, x, degree, previous, current = (
+                array[~done] for array in (climbing, x, degree, previous, current)
+            )
         previous, current, k = current, step(x, k, current, previous), k + 1
     return result
 
 
 def _family(name: str, first: Callable[[np.ndarray], np.ndarray], step: Step, description: str) -> Any:
-    def evaluate(x: Tensor, n: Tensor) -> Tensor:
+    def evaluate(x: Any, n: Any) -> Tensor:
         points, degrees = np.broadcast_arrays(as_array(x.double()), as_array(n.long()))
         with np.errstate(all="ignore"):
             return from_array(_climb(points.ravel(), degrees.ravel(), first, step).reshape(points.shape))

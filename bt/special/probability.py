@@ -8,7 +8,7 @@ from typing import Any
 from bt._core.tensor import Tensor
 from bt._ops.comparison import isnan, where
 from bt._ops.declare import Operand, not_differentiable, pointwise
-from bt._ops.fused import as_operand_of
+from bt._ops.operands import as_operand_of
 from bt._ops.special import ERF_SLOPE, REAL
 
 __all__ = ["entr", "erfcx", "log_ndtr", "ndtr", "ndtri", "xlog1py", "zeta"]
@@ -48,7 +48,7 @@ def entr(input: Tensor) -> Any:
     body=True,
     **REAL,
 )
-def xlog1py(input: Tensor, other: Tensor) -> Any:
+def xlog1py(input: Any, other: Any) -> Any:
     """`input * log1p(other)`, but zero where `input` is zero and `other` is not NaN."""
     return where((input == 0) & ~isnan(other), 0, input * other.log1p())
 

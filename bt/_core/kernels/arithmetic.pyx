@@ -1,9 +1,11 @@
 """Formulas for arithmetic, comparison and selection. The compiler vectorises each loop."""
 from libc.math cimport INFINITY, fabs, fabsf, sqrt, sqrtf
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
-from bt._core.kernels.elements cimport BOOL, INT64, code_of, greater_of, idx, lesser_of, mad, number, real
+from bt._core.kernels.elementary cimport with_sign
+from bt._core.kernels.elements cimport BOOL, FLOAT32, INT64, code_of, greater_of, idx, lesser_of, mad, number, real
 from bt._core.kernels.rows cimport predicate_row, row, typed_row
+from bt._core.runtime.vector cimport bits, from_bits
 
 
 cdef void add(idx n, number* restrict out, const number* a, const number* b) noexcept nogil:
@@ -26,6 +28,35 @@ cdef void div(idx n, real* restrict out, const real* a, const real* b) noexcept 
         out[i] = a[i] / b[i]
 
 
+cdef inline void by_rows(int symbol, idx n, real* out, real* a, real* b, idx length, idx first) noexcept nogil:
+    """Combines each row of `a` with one element of `b`. The first row has only `first` elements left."""
+    cdef idx count = min(first, n), i
+    cdef real value
+    while n:
+        value = b[0]
+        for i in range(count):
+            out[i] = (a[i] + value if symbol == c"+" else a[i] - value if symbol == c"-" else
+                      a[i] * value if symbol == c"*" else a[i] / value)
+        out, a, b, n = out + count, a + count, b + 1, n - count
+        count = min(length, n)
+
+
+cdef void add_by_rows(idx n, real* restrict out, real* a, real* b, idx length, idx first) noexcept nogil:
+    by_rows(c"+", n, out, a, b, length, first)
+
+
+cdef void sub_by_rows(idx n, real* restrict out, real* a, real* b, idx length, idx first) noexcept nogil:
+    by_rows(c"-", n, out, a, b, length, first)
+
+
+cdef void mul_by_rows(idx n, real* restrict out, real* a, real* b, idx length, idx first) noexcept nogil:
+    by_rows(c"*", n, out, a, b, length, first)
+
+
+cdef void div_by_rows(idx n, real* restrict out, real* a, real* b, idx length, idx first) noexcept nogil:
+    by_rows(c"/", n, out, a, b, length, first)
+
+
 cdef void add_scaled(idx n, number* restrict out, const number* a, const number* b, const number* alpha) noexcept nogil:
     for i in range(n):
         out[i] = mad(b[i], alpha[i], a[i])
@@ -34,11 +65,6 @@ cdef void add_scaled(idx n, number* restrict out, const number* a, const number*
 cdef void div_backward(idx n, real* restrict out, const real* grad, const real* a, const real* b) noexcept nogil:
     for i in range(n):
         out[i] = -grad[i] * (a[i] / b[i] / b[i])
-
-
-cdef void div_trunc(idx n, int64_t* out, const int64_t* a, const int64_t* b) noexcept nogil:
-    for i in range(n):  # the processor traps on a zero divisor, and on the least integer over -1
-        out[i] = a[i] * b[i] if -1 <= b[i] <= 0 else a[i] // b[i]
 
 
 cdef void integer_power(idx n, int64_t* out, const int64_t* a, const int64_t* b) noexcept nogil:
@@ -115,6 +141,21 @@ cdef void absolute(idx n, number* restrict out, const number* a) noexcept nogil:
 cdef void sign(idx n, number* restrict out, const number* a) noexcept nogil:
     for i in range(n):
         out[i] = <number>(a[i] > 0) - <number>(a[i] < 0)
+
+
+cdef void copysign(idx n, real* restrict out, const real* a, const real* b) noexcept nogil:
+    for i in range(n):
+        out[i] = with_sign(<real>a[i], <real>b[i])
+
+
+cdef void nextafter(idx n, float* restrict out, const float* a, const float* b) noexcept nogil:
+    cdef float x, y, stepped
+    cdef uint32_t step
+    for i in range(n):
+        x, y = a[i], b[i]
+        step = 1U if (x < y) == (x > 0) else 0xFFFFFFFFU
+        stepped = from_bits(bits(y) & 0x80000000U | 1U if x == 0 else bits(x) + step)
+        out[i] = stepped if (x < y) | (x > y) else y if x == y else x + y
 
 
 cdef void square_root(idx n, real* restrict out, const real* a) noexcept nogil:
@@ -244,10 +285,15 @@ cdef void number_rows(number example):
 cdef void real_rows(real example):
     code = code_of(example)
     row("div", code, <void*>div[real], 2, 0.3)
+    row("add_by_rows", code, <void*>add_by_rows[real], 2, 0.05)
+    row("sub_by_rows", code, <void*>sub_by_rows[real], 2, 0.05)
+    row("mul_by_rows", code, <void*>mul_by_rows[real], 2, 0.05)
+    row("div_by_rows", code, <void*>div_by_rows[real], 2, 0.3)
     row("sqrt", code, <void*>square_root[real], 1, 0.4)
     row("rsqrt", code, <void*>rsqrt[real], 1, 0.7)
     row("reciprocal", code, <void*>reciprocal[real], 1, 0.3)
     row("inverse_square", code, <void*>inverse_square[real], 1, 0.3)
+    row("copysign", code, <void*>copysign[real], 2, 0.05)
     row("cube", code, <void*>cube[real], 1, 0.05)
     row("scaled_product", code, <void*>scaled_product[real], 3, 0.05)
     row("addcmul", code, <void*>addcmul[real], 4, 0.1)
@@ -268,5 +314,5 @@ number_rows[double](0)
 real_rows[float](0)
 real_rows[double](0)
 row("addcmul", INT64, <void*>addcmul[int64_t], 4, 0.5)
-row("div_trunc", INT64, <void*>div_trunc, 2, 5)
+row("nextafter", FLOAT32, <void*>nextafter, 2, 0.3)
 row("pow", INT64, <void*>integer_power, 2, 5)

@@ -10,6 +10,12 @@ from bt._core.kernels.elements cimport (
 )
 from bt._core.runtime.vector cimport bits, from_bits
 
+cdef extern from "half.h" nogil:
+    enum:
+        HALF_LANES "BT_HALF_LANES"
+    void widen_halves "bt_widen_halves"(float* out, const uint16_t* source)
+    void narrow_floats "bt_narrow_floats"(uint16_t* out, const float* source)
+
 ctypedef void (*Conversion)(idx n, void* out, const void* source) noexcept nogil
 
 ctypedef fused plain:
@@ -81,23 +87,30 @@ cdef void to_bfloat16(idx n, uint16_t* restrict out, const float* source) noexce
 
 cdef void from_float16(idx n, float* restrict out, const uint16_t* source) noexcept nogil:
     cdef uint32_t word, magnitude, normal, subnormal
+    while HALF_LANES and n >= HALF_LANES:
+        widen_halves(out, source)
+        out, source, n = out + HALF_LANES, source + HALF_LANES, n - HALF_LANES
     for i in range(n):
         word = source[i]
         magnitude = (word & 0x7FFFU) << 13
         normal = magnitude + (0x70000000U if magnitude >= 0x0F800000U else 0x38000000U)
         subnormal = bits(from_bits(magnitude + 0x38800000U) - from_bits(0x38800000U))
+        normal |= 0x00400000U if magnitude > 0x0F800000U else 0U  # a NaN comes out quiet, as from the processor
         out[i] = from_bits((subnormal if magnitude < 0x00800000U else normal) | (word & 0x8000U) << 16)
 
 
 cdef void to_float16(idx n, uint16_t* restrict out, const float* source) noexcept nogil:
     cdef uint32_t word, magnitude, normal, subnormal, special
+    while HALF_LANES and n >= HALF_LANES:
+        narrow_floats(out, source)
+        out, source, n = out + HALF_LANES, source + HALF_LANES, n - HALF_LANES
     for i in range(n):
         word = bits(source[i])
         magnitude = word & 0x7FFFFFFFU
         normal = (magnitude - 0x38000000U + 0xFFFU + (magnitude >> 13 & 1U)) >> 13
         # Adding one half makes the float adder round away the bits that a subnormal cannot keep.
         subnormal = bits(from_bits(magnitude) + <float>0.5) - 0x3F000000U
-        special = 0x7E00U if magnitude > 0x7F800000U else 0x7C00U
+        special = 0x7E00U | magnitude >> 13 & 0x1FFU if magnitude > 0x7F800000U else 0x7C00U
         normal = subnormal if magnitude < 0x38800000U else normal
         out[i] = (special if magnitude >= 0x47800000U else normal) | (word >> 16 & 0x8000U)
 
@@ -228,7 +241,7 @@ cdef void define_float8(int code, Float8 kind) noexcept:
     float8_formats[code] = kind
     for byte in range(128):
         exponent, mantissa = byte >> kind.mantissa_bits, byte & (1 << kind.mantissa_bits) - 1
-        value = ldexp(mantissa + (1 << kind.mantissa_bits), exponent + scale) if exponent else ldexp(mantissa, 1 + scale)
+        value = ldexp(mantissa + (1 << kind.mantissa_bits if exponent else 0), max(exponent, 1) + scale)
         value = value if byte <= kind.largest else INFINITY if byte == kind.overflow else NAN
         float8_values[code][byte], float8_values[code][byte + 128] = value, -value
     float8_values[code][kind.nan] = NAN

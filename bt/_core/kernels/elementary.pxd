@@ -3,7 +3,7 @@
 from libc cimport math
 from libc.stdint cimport uint32_t, uint64_t
 
-from bt._core.kernels.elements cimport mad, real
+from bt._core.kernels.elements cimport idx, mad, real
 from bt._core.runtime.vector cimport bits, bits64, from_bits, from_bits64, madd, madf
 
 
@@ -30,6 +30,21 @@ cdef inline real at_least(real x, real limit) noexcept nogil:
     return limit if x < limit else x
 
 
+cdef inline bint all_below(idx n, real* a, real limit) noexcept nogil:
+    """Whether every magnitude is under a limit, so that a loop can leave out its special cases."""
+    cdef uint32_t largest = 0
+    cdef idx i
+    for i in range(n):
+        if real is float:
+            largest = max(largest, bits(a[i]) << 1)
+        else:
+            largest |= not magnitude(a[i]) < limit
+    if real is float:
+        return largest < bits(limit) << 1
+    else:
+        return largest == 0
+
+
 cdef inline real rounder(real _example) noexcept nogil:
     """Adding this rounds a number to an integer, which lands in the sum's low bits."""
     if real is float:
@@ -44,6 +59,12 @@ cdef inline real times_power_of_two(real x, real rounded) noexcept nogil:
         return from_bits(bits(x) + (bits(rounded) << 23))
     else:
         return from_bits64(bits64(x) + (bits64(rounded) << 52))
+
+
+cdef inline real scaled_in_halves(real x, real rounded) noexcept nogil:
+    """`times_power_of_two` by two factors, which reach both subnormal results and infinity."""
+    cdef real half = mad(rounded, <real>0.5, <real>0.5 * rounder(x))
+    return x * times_power_of_two(<real>1.0, half) * times_power_of_two(<real>1.0, rounded - half + rounder(x))
 
 
 cdef inline real split_exp(real x, real* rounded) noexcept nogil:
@@ -74,11 +95,11 @@ cdef inline real exp_limit(real _example) noexcept nogil:
 
 
 cdef inline real exp(real x) noexcept nogil:
-    cdef real rounded, y, half
-    y = <real>0.0 if x < -exp_limit(x) else at_most(x, exp_limit(x))  # subnormal products are slow, masked logits common
+    cdef real rounded, y
+    # Subnormal products are slow, and masked logits are common.
+    y = <real>0.0 if x < -exp_limit(x) else at_most(x, exp_limit(x))
     y = split_exp(y, &rounded) + <real>1.0
-    half = mad(rounded, <real>0.5, <real>0.5 * rounder(x))  # two factors reach both subnormal results and infinity
-    y = y * times_power_of_two(<real>1.0, half) * times_power_of_two(<real>1.0, rounded - half + rounder(x))
+    y = scaled_in_halves(y, rounded)
     return <real>0.0 if x < -exp_limit(x) else y
 
 
@@ -90,11 +111,15 @@ cdef inline real normal_limit(real _example) noexcept nogil:
         return 708.0
 
 
+cdef inline real normal_exp(real x) noexcept nogil:
+    """`exp` within `normal_limit`."""
+    cdef real rounded, y = split_exp(x, &rounded) + <real>1.0
+    return times_power_of_two(y, rounded)
+
+
 cdef inline real decay(real x) noexcept nogil:
     """exp(-x) for x >= 0. It is faster than `exp`, as it gives zero for a subnormal result."""
-    cdef real rounded, y, scale
-    y = split_exp(-at_most(x, normal_limit(x)), &rounded)
-    scale = times_power_of_two(<real>1.0, rounded)
+    cdef real rounded, y = split_exp(-x, &rounded), scale = times_power_of_two(<real>1.0, rounded)
     y = mad(y, scale, scale)
     return <real>0.0 if x > normal_limit(x) else y
 

@@ -8,6 +8,8 @@ cdef struct Loop:
     void* function  # f(n, out, a, b, ...) on contiguous elements; NULL copies, and so only converts
     bint borrowed  # a ufunc's inner loop, which has NumPy's signature and takes `data`
     void* data
+    void* by_rows  # NULL, or f(n, out, a, b, length, first) for a `b` that has one element for each row of `a`
+    bint commutes
     int operands
     int[MAX_OPERANDS] codes  # the dtype in which it sees each operand, output first
     double nanoseconds  # for one element

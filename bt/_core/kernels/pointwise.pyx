@@ -15,6 +15,7 @@ ctypedef void (*Formula2)(idx, char*, char*, char*) noexcept nogil
 ctypedef void (*Formula3)(idx, char*, char*, char*, char*) noexcept nogil
 ctypedef void (*Formula4)(idx, char*, char*, char*, char*, char*) noexcept nogil
 ctypedef void (*Formula5)(idx, char*, char*, char*, char*, char*, char*) noexcept nogil
+ctypedef void (*RowFormula)(idx, char*, char*, char*, idx, idx) noexcept nogil
 ctypedef void (*UfuncLoop)(char** operands, idx* n, idx* steps, void* data) noexcept nogil
 
 cdef enum:
@@ -29,6 +30,7 @@ cdef enum Access:
     CONVERTED  # contiguous rows in another dtype
     PERIODIC  # repeats within a block, as a scalar or a short bias does, so it is buffered once
     GATHERED
+    PER_ROW  # constant along the last axis, as a column or a channel's scale is, so one element a row is buffered
 
 cdef struct Cursor:
     const Axis* axes
@@ -127,6 +129,14 @@ cdef inline void load(Cursor* cursor, int code, int loop_code, idx count, char* 
         convert(count, cursor.buffer, loop_code, spare, code)
 
 
+cdef void call_by_rows(const Loop* loop, idx n, char** p, Cursor* cursor, const Operand* column, idx position,
+                       char* spare) noexcept nogil:
+    cdef idx length = column.axes[column.rank - 1].size, row = position // length, done = position - row * length
+    seek(cursor, column.data, row)
+    load(cursor, column.code, loop.codes[2], ceil_div(done + n, length), spare)
+    (<RowFormula>loop.by_rows)(n, p[0], p[1], p[2], length, length - done)
+
+
 cdef void run_blocks(void* job_, idx begin, idx end, char* scratch) noexcept nogil:
     cdef Job* job = <Job*>job_
     cdef const Loop* loop = job.loop
@@ -142,6 +152,8 @@ cdef void run_blocks(void* job_, idx begin, idx end, char* scratch) noexcept nog
         cursor.axes, cursor.last, cursor.access = operands[i].axes, operands[i].rank - 1, job.access[i]
         cursor.size, cursor.loop_size = item_size(operands[i].code), item_size(loop.codes[i])
         cursor.buffer = scratch + i * BUFFER_BYTES
+        if cursor.access == PER_ROW:
+            cursor.last -= 1
         seek(cursor, operands[i].data, 0 if cursor.access == PERIODIC else position)
         if cursor.access == PERIODIC:
             period = cursor.axes[cursor.last].size if cursor.last else 0
@@ -161,7 +173,10 @@ cdef void run_blocks(void* job_, idx begin, idx end, char* scratch) noexcept nog
                 convert(n, cursor.buffer, loop.codes[i], cursor.data, operands[i].code)
             elif i > 0 and cursor.access == GATHERED:
                 load(cursor, operands[i].code, loop.codes[i], n, spare)
-        call(loop, n, pointers)
+        if loop.operands == 3 and job.access[2] == PER_ROW:
+            call_by_rows(loop, n, pointers, &cursors[2], &operands[2], position, spare)
+        else:
+            call(loop, n, pointers)
         cursor = &cursors[0]
         if cursor.access == CONVERTED:
             convert(n, cursor.data, operands[0].code, cursor.buffer, loop.codes[0])
@@ -187,6 +202,10 @@ cdef inline Access access_to(const Operand* operand, int loop_code, bint is_inpu
     if operand.code == loop_code or is_input and operand.code == BOOL and loop_code == UINT8:
         return IN_PLACE
     return CONVERTED
+
+
+cdef inline bint is_column(const Operand* operand) noexcept nogil:
+    return operand.rank > 1 and operand.axes[operand.rank - 1].step[0] == 0
 
 
 cdef inline void fill_with(word* out, word value, idx count) noexcept nogil:
@@ -256,6 +275,12 @@ cdef int run_loop(const Loop* loop, Operand* operands, idx count) except -1:
         plain &= job.access[i] == IN_PLACE and operand.rank == 1
         cost += 0.3 if job.access[i] == GATHERED else 0.01 * item_size(operand.code)
         pointers[i] = operand.data
+    if loop.function != NULL and loop.by_rows != NULL:
+        if loop.commutes and is_column(&operands[1]):
+            operands[1], operands[2] = operands[2], operands[1]
+            job.access[1], job.access[2] = job.access[2], job.access[1]
+        if is_column(&operands[2]):
+            job.access[2], cost = PER_ROW, cost - 0.3
     if plain and count <= BLOCK:
         call(loop, count, pointers)
         return 0

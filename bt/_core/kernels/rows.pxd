@@ -1,16 +1,3 @@
-# How a formula module lists its loops.
-from bt._core.kernels.elements cimport BOOL
-
-
-cdef inline void typed_row(str name, int code, void* loop, tuple codes, double nanoseconds):
-    from bt._core.kernels.formulas import register
-    register(name, code, <size_t>loop, codes, nanoseconds)
-
-
-cdef inline void row(str name, int code, void* loop, int inputs, double nanoseconds):
-    """A loop whose operands all have one dtype."""
-    typed_row(name, code, loop, (code,) * (inputs + 1), nanoseconds)
-
-
-cdef inline void predicate_row(str name, int code, void* loop, int inputs):
-    typed_row(name, code, loop, (<int>BOOL,) + (code,) * inputs, 0.05)
+cdef void typed_row(str name, int code, void* loop, tuple codes, double nanoseconds)
+cdef void row(str name, int code, void* loop, int inputs, double nanoseconds)
+cdef void predicate_row(str name, int code, void* loop, int inputs)

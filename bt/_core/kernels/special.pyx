@@ -97,7 +97,10 @@ cdef double scaled_bessel(double x, int order) noexcept nogil:
     cdef double size = fabs(x), term = 0.5 * size if order and size < 20 else 1.0, total = term, k = 0
     while fabs(term) > EPSILON * total and k < (64 if size < 20 else 32):
         k += 1
-        term *= 0.25 * x * x / (k * (k + order)) if size < 20 else ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * k * size)
+        if size < 20:
+            term *= 0.25 * x * x / (k * (k + order))
+        else:
+            term *= ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * k * size)
         total += term
     total *= exp(-size) if size < 20 else 1 / (sqrt(2 * M_PI) * sqrt(size))
     return math.copysign(total, x) if order else total

@@ -9,6 +9,10 @@ from bt._core.runtime.vector cimport bits, from_bits, madd, madf
 
 
 cdef void exp(idx n, real* restrict out, const real* a) noexcept nogil:
+    if elementary.all_below(n, <real*>a, elementary.normal_limit(<real>0.0) - <real>1.0):
+        for i in range(n):
+            out[i] = elementary.normal_exp(<real>a[i])
+        return
     for i in range(n):
         out[i] = elementary.exp(<real>a[i])
 
@@ -19,6 +23,13 @@ cdef void expm1(idx n, real* restrict out, const real* a) noexcept nogil:
 
 
 cdef void log(idx n, real* restrict out, const real* a) noexcept nogil:
+    cdef int ordinary = 1
+    for i in range(n):
+        ordinary &= (a[i] >= <real>1e-37) & (a[i] < <real>math.INFINITY)
+    if ordinary:
+        for i in range(n):
+            out[i] = elementary.log_plus(<real>a[i], <real>0.0)
+        return
     for i in range(n):
         out[i] = elementary.log(<real>a[i])
 
@@ -72,45 +83,69 @@ cdef void sigmoid_backward(idx n, real* restrict out, const real* grad, const re
         out[i] = grad[i] * (<real>1.0 - result[i]) * result[i]
 
 
-cdef inline float shifted_sine(float x, float turns) noexcept nogil:
-    """sin(x + turns * pi) for a moderate x. The multiple of pi comes off in double precision."""
-    cdef float rounded = madf(x, math.M_1_PI, turns) + elementary.rounder(x)
-    cdef double n = rounded - elementary.rounder(x) - turns
-    cdef float r = <float>madd(n, -1.2154201013012384e-10, madd(n, -3.1415926534682512, x)), z = r * r
-    cdef float p = madf(madf(madf(-2.40385901e-08, z, 2.75345892e-06), z, -0.000198410605), z, 0.00833333265)
-    return from_bits(bits(r * madf(madf(p, z, -0.166666667), z, 1.0)) ^ bits(rounded) << 31)
-
-
-cdef void sines(idx n, float* out, const float* a, float turns) noexcept nogil:
-    cdef uint32_t largest = 0, limit = bits(65536.0)
+cdef void erfc(idx n, float* restrict out, const float* a) noexcept nogil:
+    cdef float size, high, square, tail
     for i in range(n):
-        largest = max(largest, bits(a[i]) & 0x7FFFFFFFU)
-    if largest < limit:
-        for i in range(n):
-            out[i] = shifted_sine(a[i], turns)
-        return
+        size = elementary.at_most(math.fabsf(a[i]), <float>10.1)
+        high, square = from_bits(bits(size) & 0xFFFFF000U), size * size
+        tail = elementary.scaled_erfc(size) * elementary.exp(-square)
+        tail = madf(tail, (square - high * high) - (size - high) * (size + high), tail)  # the square's rounding error
+        out[i] = <float>2.0 - tail if a[i] < 0 else tail
+
+
+cdef void erfinv(idx n, float* restrict out, const float* a) noexcept nogil:
+    """Two polynomials in w = -log(1 - x^2), the variable that Giles proposed."""
+    cdef float x, w, t, near, far
     for i in range(n):
-        if bits(a[i]) & 0x7FFFFFFFU < limit:
-            out[i] = shifted_sine(a[i], turns)
-        else:
-            out[i] = math.cosf(a[i]) if turns else math.sinf(a[i])
+        x = a[i]
+        w = -elementary.log_plus((<float>1.0 - x) * (<float>1.0 + x), <float>0.0)
+        t = w - <float>2.5
+        near = madf(madf(madf(2.8526736e-08, t, 3.43720634e-07), t, -3.52877385e-06), t, -4.3967215e-06)
+        near = madf(madf(madf(near, t, 0.000218601918), t, -0.00125370767), t, -0.00417770747)
+        near = madf(madf(near, t, 0.246640726), t, 1.50140942)
+        t = math.sqrtf(w) - <float>3.0
+        far = madf(madf(madf(-0.000204973505, t, 0.000104314793), t, 0.00135588664), t, -0.00367700576)
+        far = madf(madf(madf(far, t, 0.00573647856), t, -0.00762141305), t, 0.00943935533)
+        far = madf(madf(far, t, 1.00167403), t, 2.83297691) if w > 5 else near
+        far = <float>math.NAN if math.fabsf(x) > 1 else far
+        out[i] = x * (<float>math.INFINITY if math.fabsf(x) == 1 else far)
 
 
-cdef void sin(idx n, float* out, const float* a) noexcept nogil:
-    sines(n, out, a, 0.0)
+cdef inline float split_float(float x, float* power) noexcept nogil:
+    """The m in [1 / sqrt 2, sqrt 2) of x = m * 2^power. Where log(x) is not finite, `power` is that."""
+    cdef uint32_t word = bits(x * (<float>8388608.0 if x < <float>1e-37 else <float>1.0)) + 0x004AFB0DU
+    cdef float exponent = <float>(<int>word >> 23) - (<float>150.0 if x < <float>1e-37 else <float>127.0)
+    power[0] = elementary.log_at_edges(x, exponent)
+    return from_bits((word & 0x007FFFFFU) + 0x3F3504F3U)
 
 
-cdef void cos(idx n, float* out, const float* a) noexcept nogil:
-    sines(n, out, a, 0.5)
+cdef void log2(idx n, float* restrict out, const float* a) noexcept nogil:
+    cdef float power, rest
+    for i in range(n):
+        rest = elementary.log_plus(split_float(a[i], &power), <float>0.0)
+        out[i] = madf(rest, math.M_LOG2E, power)
+
+
+cdef void log10(idx n, float* restrict out, const float* a) noexcept nogil:
+    cdef float power, rest
+    for i in range(n):  # the sum is in doubles, so that powers of ten come out whole
+        rest = elementary.log_plus(split_float(a[i], &power), <float>0.0)
+        out[i] = <float>madd(rest, math.M_LOG10E, power * 0.30102999566398120)
+
+
+cdef void exp2(idx n, float* restrict out, const float* a) noexcept nogil:
+    cdef float x, rounded, rest
+    for i in range(n):
+        x = elementary.at_least(elementary.at_most(<float>a[i], <float>160.0), <float>-160.0)
+        rounded = x + elementary.rounder(x)
+        rest = (x - (rounded - elementary.rounder(x))) * <float>math.M_LN2
+        out[i] = elementary.scaled_in_halves(elementary.normal_exp(rest), rounded) if x == x else x
 
 
 cdef inline float power_of_magnitude(float x, float y) noexcept nogil:
     """|x|^y, by way of doubles, with series just long enough for a float."""
-    cdef float size = math.fabsf(x), lift = <float>8388608.0 if size < <float>1e-37 else <float>1.0
-    cdef uint32_t word = bits(size * lift) + 0x004AFB0DU
-    cdef float n = <float>(<int>word >> 23) - (<float>150.0 if size < <float>1e-37 else <float>127.0)
-    cdef double m = from_bits((word & 0x007FFFFFU) + 0x3F3504F3U), s = (m - 1.0) / (m + 1.0), z = s * s, t, r, p, rounded
-    n = elementary.log_at_edges(size, n)
+    cdef float n
+    cdef double m = split_float(math.fabsf(x), &n), s = (m - 1.0) / (m + 1.0), z = s * s, t, r, p, rounded
     p = madd(madd(madd(madd(madd(2.0 / 11.0, z, 2.0 / 9.0), z, 2.0 / 7.0), z, 2.0 / 5.0), z, 2.0 / 3.0), z, 2.0)
     t = elementary.at_least(elementary.at_most(y * madd(p, s * math.M_LOG2E, n), <double>200.0), <double>-200.0)
     rounded = t + elementary.rounder(t)
@@ -149,6 +184,9 @@ cdef void real_rows(real example):
 
 real_rows[float](0)
 real_rows[double](0)
-row("sin", FLOAT32, <void*>sin, 1, 1)
-row("cos", FLOAT32, <void*>cos, 1, 1)
+row("exp2", FLOAT32, <void*>exp2, 1, 1)
+row("log2", FLOAT32, <void*>log2, 1, 1)
+row("log10", FLOAT32, <void*>log10, 1, 1)
+row("erfc", FLOAT32, <void*>erfc, 1, 1.5)
+row("erfinv", FLOAT32, <void*>erfinv, 1, 2)
 row("pow", FLOAT32, <void*>power, 2, 3)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from bt._core.operators import InPlace
+from bt._core.operators import InPlace, Operator
 from bt._core.tensor import Tensor
 from bt._ops import activation as ops
 from bt._ops.activation import hardshrink, prelu, softplus
@@ -80,6 +80,7 @@ def celu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     return (celu_ if inplace else ops.celu)(input, alpha)
 
 
+@Operator
 def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     """Each element times the normal distribution function at it, or with "tanh" the usual approximation of that."""
     if approximate == "none":
@@ -109,11 +110,13 @@ def hardswish(input: Tensor, inplace: bool = False) -> Tensor:
     return _hardswish_(input) if inplace else ops.hardswish(input)
 
 
+@Operator
 def logsigmoid(input: Tensor) -> Tensor:
     """`log(sigmoid(input))`, finite for every finite input."""
     return softplus(input, -1.0, math.inf).contiguous()
 
 
+@Operator
 def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
     """Each element moved `lambd` toward zero, and no further."""
     if not 0 <= lambd < math.inf:
