@@ -60,6 +60,15 @@ cdef class Saved:
     """A tensor kept for the backward pass, with the count of writes that it must still have then."""
 
 
+cdef bint is_shape_of(tuple shape, TensorBase tensor) except -1:
+    if len(shape) != tensor.rank:
+        return False
+    for i in range(tensor.rank):
+        if <Py_ssize_t>shape[i] != tensor.sizes[i]:
+            return False
+    return True
+
+
 cpdef Node edge_to(tensor):
     """The node that takes this tensor's gradient, or None if it needs none."""
     cdef TensorBase source = checked(tensor)
@@ -74,7 +83,8 @@ cpdef Node edge_to(tensor):
     else:
         leaf = AccumulateGrad.__new__(AccumulateGrad)
         leaf.variable, source.accumulator = source, <PyObject*>leaf
-    leaf.shape = <tuple>(source.shape if source.cached_shape is None else source.cached_shape)
+    if leaf.shape is None or not is_shape_of(leaf.shape, source):
+        leaf.shape = tuple_of(source.sizes, source.rank)
     leaf.dtype = source.dtype
     return leaf
 
@@ -122,13 +132,10 @@ cdef TensorBase restore(Saved saved, Node owner):
 
 cdef tuple shared_shape(TensorBase tensor, list edges):
     """The tensor's sizes. An input usually has the same, and sharing its tuple saves time and memory."""
-    cdef tuple shape = (<Node>edges[0]).shape if edges and edges[0] is not None else None
-    if shape is None or len(shape) != tensor.rank:
-        return tuple_of(tensor.sizes, tensor.rank)
-    for i in range(tensor.rank):
-        if <Py_ssize_t>shape[i] != tensor.sizes[i]:
-            return tuple_of(tensor.sizes, tensor.rank)
-    return shape
+    cdef Node first = <Node>edges[0] if edges else None
+    if first is not None and first.shape is not None and is_shape_of(first.shape, tensor):
+        return first.shape
+    return tuple_of(tensor.sizes, tensor.rank)
 
 
 cdef int attach(TensorBase tensor, Node node) except -1:
