@@ -1,0 +1,68 @@
+"""Linear maps that act on each spatial axis by itself. Interpolation, average pooling and padding are made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bt._core.interop import from_array
+from bt._core.pooling import SparseRows
+from bt._core.tensor import Tensor
+from bt._ops.declare import primitive
+from bt._ops.spatial import in_format_of, prefers_channels_last
+
+
+class AxisMap:
+    """A sparse matrix of `shape` (outputs, inputs), from the row, column and weight of each entry, row by row."""
+
+    def __init__(self, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple[int, int]) -> None:
+        self.rows, self.columns, self.weights, self.shape = rows, columns, weights, shape
+        starts = np.searchsorted(rows, np.arange(shape[0] + 1))
+        self.matrix = SparseRows(from_array(starts), from_array(columns), from_array(weights), shape[1])
+
+    @classmethod
+    def of_taps(cls, columns: np.ndarray, weights: Any, inputs: int, used: Any = True) -> AxisMap:
+        """From a table with a line of taps for each output, of which only those `used` count."""
+        columns, weights, used = np.broadcast_arrays(columns, weights, used)
+        return cls(used.nonzero()[0], columns[used].astype(np.int64), weights[used], (len(columns), inputs))
+
+    @classmethod
+    def selecting(cls, columns: np.ndarray, inputs: int) -> AxisMap:
+        """The map that copies one input to each output."""
+        return cls.of_taps(columns[:, None], 1.0, inputs)
+
+    @cached_property
+    def transposed(self) -> AxisMap:
+        order = np.argsort(self.columns, kind="stable")
+        return AxisMap(self.columns[order], self.rows[order], self.weights[order], (self.shape[1], self.shape[0]))
+
+
+@primitive(input=lambda grad, maps: resample(grad, [each.transposed for each in maps]))
+def resample(input: Tensor, maps: Sequence[AxisMap]) -> Tensor:
+    """Applies a map to each of the last axes of real floats."""
+    channels_last = input.ndim == len(maps) + 2 and prefers_channels_last(input)
+    result = input.movedim(1, -1) if channels_last else input
+    if input.dtype.itemsize < 4 and input.dtype.is_floating_point:
+        result = result.float()  # so that it is rounded once
+    passes = list(enumerate(maps, -len(maps) - channels_last))
+    # The last axis is the dearest, so its turn comes when the tensor is smallest.
+    shrinking = [(axis, each) for axis, each in passes if each.shape[0] < each.shape[1]]
+    growing = [(axis, each) for axis, each in passes if each.shape[0] >= each.shape[1]]
+    for axis, each in shrinking + growing[::-1]:
+        result = each.matrix.along(result, axis)
+    if result.dtype is not input.dtype:
+        result = result.to(input.dtype)
+    return result.movedim(-1, 1) if channels_last else result
+
+
+def select(input: Tensor, maps: Sequence[AxisMap]) -> Tensor:
+    """`resample` for maps that only copy, and so suit any dtype."""
+    if input.dtype.is_floating_point:
+        return resample(input, maps)
+    result = input
+    for axis, each in enumerate(maps, -len(maps)):
+        result = result.index_select(axis, from_array(each.columns))
+    return in_format_of(result, input) if input.ndim == len(maps) + 2 else result
