@@ -105,6 +105,7 @@ cdef void convolve_tiles(void* job_, idx begin, idx end, char* scratch) noexcept
     cdef idx blocks = ceil_div(layer.outputs, job.outputs), positions = volume(layer.output.size)
     cdef idx patch_bytes = job.inputs * job.taps * job.row, weight_row = layer.inputs * job.taps * size
     cdef Matrix sums, weights
+    cdef bint in_place
     for item in range(begin, end):
         tile, group = tile_of(job, item // blocks // layer.groups), item // blocks % layer.groups
         first = item % blocks * job.outputs

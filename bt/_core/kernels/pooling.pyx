@@ -15,7 +15,7 @@ ctypedef fused ordered:
     int64_t
 
 cdef enum:
-    LANES = 8 if VECTOR_BYTES < 64 else 16
+    LANES = 8 + VECTOR_BYTES // 64 * 8
     BAND = 1024  # input positions at a time
 
 cdef struct Span:
