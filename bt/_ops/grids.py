@@ -66,7 +66,9 @@ def _sample_by_gathering(input: Tensor, grid: Tensor, mode: str, padding: str, c
 
 
 @public("grid_sampler_2d", "grid_sampler_3d", method=False)
-def grid_sampler(input: Tensor, grid: Tensor, interpolation_mode: int, padding_mode: int, align_corners: bool) -> Tensor:
+def grid_sampler(
+    input: Tensor, grid: Tensor, interpolation_mode: int, padding_mode: int, align_corners: bool
+) -> Tensor:
     """`nn.functional.grid_sample`, with its modes given by number."""
     check_tensor(input, "input")
     check_tensor(grid, "grid")

@@ -46,12 +46,16 @@ def _pooled_size(size: Sizes, window: Window, ceil_mode: bool) -> Sizes:
                 f"kernel size, stride and dilation should be greater than zero, but got {taps}, {stride}, {dilation}"
             )
         if not 0 <= padding <= taps // 2:
-            raise RuntimeError(f"pad should be from 0 to half of kernel size, but got pad={padding}, kernel size={taps}")
+            raise RuntimeError(
+                f"pad should be from 0 to half of kernel size, but got pad={padding}, kernel size={taps}"
+            )
         slack = length + 2 * padding - dilation * (taps - 1) - 1
         count = (slack + (stride - 1 if ceil_mode else 0)) // stride + 1
         counts.append(count - (ceil_mode and (count - 1) * stride >= length + padding))
     if min(counts) < 1:
-        raise RuntimeError(f"Given input size: {list(size)}. Calculated output size: {counts}. Output size is too small")
+        raise RuntimeError(
+            f"Given input size: {list(size)}. Calculated output size: {counts}. Output size is too small"
+        )
     return tuple(counts)
 
 
@@ -143,7 +147,9 @@ def _averaging(size: Sizes, window: Window, ceil_mode: bool, with_padding: bool,
     return maps
 
 
-def _average_integers(input: Tensor, window: Window, ceil_mode: bool, with_padding: bool, divisor: int | None) -> Tensor:
+def _average_integers(
+    input: Tensor, window: Window, ceil_mode: bool, with_padding: bool, divisor: int | None
+) -> Tensor:
     """Sums each window exactly, as a difference of running sums."""
     size, sums, cells = input.shape[-len(window[0]) :], input, np.ones((), np.int64)
     axes = zip(size, _pooled_size(size, window, ceil_mode), *window[:3], strict=True)

@@ -10,7 +10,9 @@ from bt._ops.convolution import Window, convolve, correlate, plan
 from bt._ops.spatial import Ints, named, per_axis
 
 
-def _window(rank: int, images: Sequence[int], weight: Sequence[int], grad: Tensor, settings: Any, groups: int) -> Window:
+def _window(
+    rank: int, images: Sequence[int], weight: Sequence[int], grad: Tensor, settings: Any, groups: int
+) -> Window:
     if len(images) != rank + 2 or len(weight) != rank + 2:
         raise RuntimeError(f"expected {rank + 2}D input and weight, but got {list(images)} and {list(weight)}")
     stride, padding, dilation = map(per_axis, settings, [rank] * 3, ("stride", "padding", "dilation"))

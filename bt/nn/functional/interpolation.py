@@ -53,7 +53,9 @@ def _nearest(exact: bool, length: int, count: int, factor: float | None, shortcu
 
 
 @lru_cache(maxsize=256)
-def _smooth(mode: str, length: int, count: int, factor: float | None, corners: bool, antialias: bool, real: Any) -> AxisMap:
+def _smooth(
+    mode: str, length: int, count: int, factor: float | None, corners: bool, antialias: bool, real: Any
+) -> AxisMap:
     spacing = real(length - 1) / real(count - 1) if corners and count > 1 else real(0)
     spacing = spacing if corners else _spacing(length, count, factor, real)
     radius, positions = _RADII.get(mode, 1), np.arange(count, dtype=np.float64)[:, None]

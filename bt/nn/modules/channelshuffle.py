@@ -6,8 +6,7 @@ from bt._core.tensor import Tensor
 from bt._ops.shuffling import channel_shuffle
 from bt.nn.modules._settings import SettingsModule
 
-
-__all__ = ['ChannelShuffle']
+__all__ = ["ChannelShuffle"]
 
 
 class ChannelShuffle(SettingsModule):

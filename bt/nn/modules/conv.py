@@ -169,12 +169,16 @@ class _ConvTransposeNd(_ConvNd):
         ]
         extra = [wanted - size for wanted, size in zip(output_size[-rank:], least, strict=True)]
         if any(not 0 <= more < step for more, step in zip(extra, self.stride, strict=True)):
-            raise ValueError(f"requested an output size of {output_size}, but valid sizes are within a stride of {least}")
+            raise ValueError(
+                f"requested an output size of {output_size}, but valid sizes are within a stride of {least}"
+            )
         return extra
 
     def forward(self, input: Tensor, output_size: Sequence[int] | None = None) -> Tensor:
         extra = self.output_padding if output_size is None else self._padding_for(input, output_size)
-        return self._function(input, self.weight, self.bias, self.stride, self.padding, extra, self.groups, self.dilation)
+        return self._function(
+            input, self.weight, self.bias, self.stride, self.padding, extra, self.groups, self.dilation
+        )
 
 
 class Conv1d(_ConvForwardNd):

@@ -7,8 +7,7 @@ from bt._ops.spatial import Ints
 from bt.nn.functional.convolution import fold, unfold
 from bt.nn.modules._settings import SettingsModule
 
-
-__all__ = ['Fold', 'Unfold']
+__all__ = ["Fold", "Unfold"]
 
 
 class Fold(SettingsModule):
@@ -16,7 +15,9 @@ class Fold(SettingsModule):
 
     _shown = ("output_size", "kernel_size", "dilation", "padding", "stride")
 
-    def __init__(self, output_size: Ints, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1) -> None:
+    def __init__(
+        self, output_size: Ints, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1
+    ) -> None:
         super().__init__()
         self.output_size, self.kernel_size = output_size, kernel_size
         self.dilation, self.padding, self.stride = dilation, padding, stride

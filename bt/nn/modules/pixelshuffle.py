@@ -6,8 +6,7 @@ from bt._core.tensor import Tensor
 from bt._ops.shuffling import pixel_shuffle, pixel_unshuffle
 from bt.nn.modules._settings import SettingsModule
 
-
-__all__ = ['PixelShuffle', 'PixelUnshuffle']
+__all__ = ["PixelShuffle", "PixelUnshuffle"]
 
 
 class PixelShuffle(SettingsModule):

@@ -9,13 +9,20 @@ from bt._ops.spatial import Ints
 from bt.nn.functional.interpolation import Factors, interpolate
 from bt.nn.modules.module import Module
 
-__all__ = ['Upsample', 'UpsamplingBilinear2d', 'UpsamplingNearest2d']
+__all__ = ["Upsample", "UpsamplingBilinear2d", "UpsamplingNearest2d"]
 
 
 class Upsample(Module):
     """Resizes a batch to a size or by a factor, as `interpolate` does."""
 
-    def __init__(self, size: Ints | None = None, scale_factor: Factors | None = None, mode: str = "nearest", align_corners: bool | None = None, recompute_scale_factor: bool | None = None) -> None:
+    def __init__(
+        self,
+        size: Ints | None = None,
+        scale_factor: Factors | None = None,
+        mode: str = "nearest",
+        align_corners: bool | None = None,
+        recompute_scale_factor: bool | None = None,
+    ) -> None:
         super().__init__()
         self.name, self.size, self.mode = type(self).__name__, size, mode
         self.align_corners, self.recompute_scale_factor = align_corners, recompute_scale_factor
@@ -26,7 +33,9 @@ class Upsample(Module):
             self.scale_factor = float(scale_factor)
 
     def forward(self, input: Tensor) -> Tensor:
-        return interpolate(input, self.size, self.scale_factor, self.mode, self.align_corners, self.recompute_scale_factor)
+        return interpolate(
+            input, self.size, self.scale_factor, self.mode, self.align_corners, self.recompute_scale_factor
+        )
 
     def extra_repr(self) -> str:
         target = "size" if self.scale_factor is None else "scale_factor"
