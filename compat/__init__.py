@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .alias import install
     from .checker import crosscheck
+    from .checker.program import Mismatch, check
 
-__all__ = ["crosscheck", "install"]
+__all__ = ["Mismatch", "check", "crosscheck", "install"]
 
-_HOMES = {"crosscheck": ".checker", "install": ".alias"}
+_HOMES = {"Mismatch": ".checker.program", "check": ".checker.program", "crosscheck": ".checker", "install": ".alias"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,6 +14,7 @@ from .alias import install
 from .ranks import adopt_rank, launch
 
 _RUN_USAGE = "bt run [--nproc N] (script.py | -m module) [arguments ...]"
+_CHECK_USAGE = "bt check (script.py | -m module) [arguments ...]"
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -21,15 +22,17 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", usage=_RUN_USAGE, help="run a program with `import torch` giving bt")
     run.add_argument("--nproc", type=int, metavar="N", help="start N ranks on this machine, with MPI")
-    run.add_argument("-m", dest="is_module", action="store_true", help="the target is a module, as in `python -m`")
-    run.add_argument("target", help="what to run; all that follows goes to it")
+    check = commands.add_parser("check", usage=_CHECK_USAGE, help="run a program, repeating each operation on PyTorch")
+    for command in (run, check):
+        command.add_argument("-m", dest="is_module", action="store_true", help="the target is a module")
+        command.add_argument("target", help="what to run; all that follows goes to it")
     commands.add_parser("info", help="print the version, instruction set and thread count")
     return parser
 
 
 def _split(argv: list[str]) -> tuple[list[str], list[str]]:
     """bt's own arguments, and those after the target, which argparse must not see: it would drop a `--`."""
-    if argv[:1] == ["run"]:
+    if argv[:1] in (["run"], ["check"]):
         for index, word in enumerate(argv[1:], 2):
             if not word.startswith("-") and argv[index - 2] != "--nproc":
                 return argv[:index], argv[index:]
@@ -67,6 +70,22 @@ def _run(target: str, is_module: bool, arguments: list[str]) -> None:
         raise
 
 
+def _check(target: str, is_module: bool, arguments: list[str]) -> None:
+    try:
+        program = importlib.import_module(".checker.program", __package__)
+        program.pytorch()
+    except ModuleNotFoundError as error:
+        raise SystemExit(f"bt check: {error}") from None
+    checker = program.check(progress=True)
+    try:
+        with checker:
+            _run(target, is_module, arguments)
+    except program.Mismatch as mismatch:
+        raise SystemExit(f"bt check: {mismatch}") from None
+    finally:
+        print(f"bt check: {checker.summary()}", file=sys.stderr)
+
+
 def _print_info() -> None:
     bt = importlib.import_module("bt")
     facts = {
@@ -92,5 +111,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         launch(options.nproc, [*["-m"] * options.is_module, options.target, *passed_on])
     elif options.command == "run":
         _run(options.target, options.is_module, passed_on)
+    elif options.command == "check":
+        _check(options.target, options.is_module, passed_on)
     else:
         _print_info()

@@ -14,7 +14,6 @@ from bt import Tensor
 from bt._core.operators import InPlace
 from bt._core.pointwise import Pointwise
 from bt._core.tensor import allocate, detached
-from bt._core.views import is_basic
 from bt.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 
@@ -173,7 +172,9 @@ def _expanded(func: Any, value: Tensor, *shape: Any, **named: Any) -> Any:
 
 
 def _subscript(func: Any, value: Tensor, key: Any) -> Any:
-    return value[(slice(None), *(key if type(key) is tuple else (key,)))] if is_basic(key) else NotImplemented
+    items = key if type(key) is tuple else (key,)
+    basic = all(type(item) in (int, slice) or item is None or item is ... for item in items)
+    return value[(slice(None), *items)] if basic else NotImplemented
 
 
 def _joined(func: Any, level: int, tensors: Any, dim: int = 0) -> Any:

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import torch
-from bt.compat import crosscheck
 
 import bt
+from bt.compat import crosscheck
 from tests.planted import planted, with_gradient_scaled
 
 X = np.arange(1, 7, dtype=np.float32).reshape(2, 3) / 4
