@@ -1,15 +1,10 @@
 """Copies, conversions and fills, and the rules about overlapping memory. Nothing here is recorded by autograd."""
-from libc.stdint cimport int64_t
-from libc.string cimport memcpy, memset
-
 from bt._core.dtypes cimport INTEGER, checked_dtype
 from bt._core.kernels.axes cimport Axis, axis_of
-from bt._core.kernels.cast cimport convert
-from bt._core.kernels.elements cimport FLOAT64, INT64, MAX_RANK, item_size
+from bt._core.kernels.elements cimport INT64, MAX_RANK, item_size
 from bt._core.kernels.permute cimport permute
 from bt._core.kernels.pointwise cimport Loop, run_loop
-from bt._core.layout cimport as_index, may_repeat_cells, order_axes, read_ints, tuple_of, wrap_axis
-from bt._core.runtime.threads cimport parallel_for
+from bt._core.layout cimport may_repeat_cells, order_axes, read_ints, tuple_of, wrap_axis
 from bt._core.scalars cimport Cell, Scalar, check_convertible, fits, read_scalar, store_scalar
 from bt._core.tensor cimport (
     check_writable, checked, data_of, extent, has_sizes, is_meta, new_dense, new_like, read_layout,
@@ -193,91 +188,4 @@ def flipped(tensor, dims):
             axis.step[1] = -axis.step[1]
     if not is_meta(out):
         permute(data_of(out), data_of(source) + start, axes, source.rank, size)
-    return out
-
-
-cdef struct Progression:
-    char* out
-    int code
-    bint whole
-    int64_t first, difference  # if whole
-    double start, step
-
-
-cdef void write_progression(void* job, idx begin, idx end, char* _scratch) noexcept nogil:
-    cdef Progression terms = (<Progression*>job)[0]
-    cdef Cell[256] block
-    cdef idx count, i
-    while begin < end:
-        count = min(end - begin, 512)
-        out = terms.out + begin * item_size(terms.code)
-        wide = <void*>out if terms.code == (INT64 if terms.whole else FLOAT64) else <void*>block
-        if terms.whole:
-            for i in range(count):
-                (<int64_t*>wide)[i] = terms.first + (begin + i) * terms.difference
-        else:
-            for i in range(count):
-                (<double*>wide)[i] = terms.start + (begin + i) * terms.step
-        if wide != <void*>out:
-            convert(count, out, terms.code, wide, INT64 if terms.whole else FLOAT64)
-        begin += count
-
-
-def fill_progression(target, start, step):
-    """Sets element i of a contiguous tensor to `start + i * step`, worked out in int64 or else in float64."""
-    cdef TensorBase out = checked(target)
-    cdef Progression terms
-    check_writable(out)
-    check_convertible(out.dtype.code)
-    if not out.row_major:
-        raise ValueError("a progression needs a contiguous tensor")
-    terms.code, terms.whole = out.dtype.code, out.dtype.kind == INTEGER
-    if terms.whole:
-        terms.first, terms.difference = int(start), int(step)
-    else:
-        terms.start, terms.step = start, step
-    if not is_meta(out):
-        terms.out = data_of(out)
-        parallel_for(write_progression, &terms, out.count, 0.5 * out.count, 0)
-    return out
-
-
-cdef struct Triangle:
-    char* out
-    const char* source
-    idx rows, columns, size, edge  # the first row is divided before column `edge`
-    bint upper
-
-
-cdef void write_triangle(void* job, idx begin, idx end, char* _scratch) noexcept nogil:
-    cdef Triangle shape = (<Triangle*>job)[0]
-    cdef idx width = shape.columns * shape.size, row = begin % shape.rows, left, at
-    for at in range(begin, end):
-        left = min(max(shape.edge + row, 0), shape.columns) * shape.size
-        out, source = shape.out + at * width, shape.source + at * width
-        if shape.upper:
-            memset(out, 0, left)
-            memcpy(out + left, source + left, width - left)
-        else:
-            memcpy(out, source, left)
-            memset(out + left, 0, width - left)
-        row = row + 1 if row + 1 < shape.rows else 0
-
-
-def triangle_of(tensor, diagonal, bint upper):
-    """A row-major copy of each matrix, with zeros below a diagonal if `upper`, and otherwise above it."""
-    cdef TensorBase source = checked(tensor)
-    cdef Layout layout
-    cdef Triangle shape
-    cdef idx edge = as_index(diagonal)
-    if source.rank < 2:
-        raise RuntimeError("input tensor must have at least 2 dimensions")
-    read_layout(source, &layout)
-    out = new_dense(&layout, NULL, source.dtype, is_meta(source))
-    if out.count and not is_meta(out):
-        source = dense(source, source.dtype)
-        rows, columns, size = layout.sizes[layout.rank - 2], layout.sizes[layout.rank - 1], out.dtype.itemsize
-        edge = min(max(edge, -rows), columns) + (not upper)
-        shape = Triangle(data_of(out), data_of(source), rows, columns, size, edge, upper)
-        parallel_for(write_triangle, &shape, out.count // columns, 0.05 * out.count * size, 0)
     return out

@@ -4,12 +4,12 @@ from libc.string cimport memcpy
 
 from bt._core.copying cimport write_copy
 from bt._core.dtypes cimport DType, promote_types
-from bt._core.kernels.elements cimport MAX_RANK, ceil_div, idx
+from bt._core.kernels.elements cimport ceil_div, idx
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.layout cimport Layout, check_rank, sum_overflows, wrap_axis
 from bt._core.runtime.threads cimport parallel_for
 from bt._core.tensor cimport TensorBase, data_of, has_sizes, is_meta, new_dense, read_layout, wrap
-from bt._core.views cimport has_channels_last
+from bt._core.views cimport has_channels_last, new_in_format
 
 from bt._core.views import unsqueeze, view
 
@@ -115,7 +115,6 @@ def cat(tensors, dim=0):
     cdef TensorBase piece = <TensorBase>given[0], window
     cdef DType dtype = piece.dtype
     cdef bint meta = is_meta(piece), plain = not meta, channels_last = True
-    cdef int[MAX_RANK] order
     cdef Layout layout
     for piece in given:
         if piece.rank == 0:
@@ -132,9 +131,7 @@ def cat(tensors, dim=0):
         pieces, dim = given, 0
     cdef int axis = wrap_axis(dim, (<TensorBase>pieces[0]).rank)
     measure(pieces, axis, &layout)
-    for i in range(layout.rank if channels_last else 0):
-        order[i] = 0 if i == 0 else 1 if i == layout.rank - 1 else i + 1
-    out = new_dense(&layout, &order[0] if channels_last else NULL, dtype, meta)
+    out = new_in_format(&layout, channels_last, dtype, meta)
     if plain and out.row_major and out.count:
         join_rows(out, pieces, axis)
         return out

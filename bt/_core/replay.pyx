@@ -7,8 +7,10 @@ from bt._core.kernels.axes cimport Axis, axis_of
 from bt._core.kernels.elements cimport INT32, INT64, MAX_RANK, UINT8, idx, widened
 from bt._core.kernels.reduce cimport MAXIMUM, MINIMUM, Fibers, fold_fibers
 from bt._core.kernels.replay cimport MIXED, MULTIPLY, READ, WRITE, Action, Replay, all_below, has_arithmetic, replay
-from bt._core.layout cimport Layout, wrap_axis
-from bt._core.tensor cimport TensorBase, check_writable, checked, data_of, extent, is_meta, new_dense, read_layout, wrap
+from bt._core.layout cimport Layout, tuple_of, wrap_axis
+from bt._core.tensor cimport (
+    TensorBase, check_writable, checked, data_of, extent, has_sizes, is_meta, new_dense, read_layout, wrap,
+)
 
 
 cdef TensorBase as_positions(object index):
@@ -142,7 +144,8 @@ def replay_at(Action action, target, dim, index, values, bint wraps=False, error
     operands = copy_as(operands, out.dtype) if overlaps(operands, out) else operands
     cdef const uint8_t* each = <const uint8_t*>data_of(actions) if action == MIXED else NULL
     if action <= WRITE or has_arithmetic(out.dtype.code) or out.dtype.kind == COMPLEX:
-        run(action, out, axis, positions, operands, &layout, wraps, each)
+        if run(action, out, axis, positions, operands, &layout, wraps, each):
+            check_indices(positions, out.sizes[axis] if out.rank else 1, wraps, axis, error)
         return out
     # Other dtypes work on a wider copy of the whole span, which keeps the layout whatever it is.
     wider = dtype_of(INT64 if out.dtype.kind < FLOATING else widened(out.dtype.code))
@@ -155,3 +158,35 @@ def replay_at(Action action, target, dim, index, values, bint wraps=False, error
     if action == MIXED:
         write_copy(values, operands)
     return out
+
+
+def scatter_source(input, dim, index, src):
+    """Checks the arguments of a scatter. Returns the part of the source that the index covers."""
+    cdef TensorBase target = checked(input), positions = checked(index), source = checked(src)
+    wrap_axis(dim, target.rank)
+    if source.dtype is not target.dtype:
+        raise RuntimeError("scatter(): Expected self.dtype to be equal to src.dtype")
+    if positions.count == 0:
+        return src.reshape(-1)[:0]
+    if not max(target.rank, 1) == max(positions.rank, 1) == max(source.rank, 1):
+        raise RuntimeError("Index tensor must have the same number of dimensions as the self and src tensors")
+    if has_sizes(source, positions.sizes, positions.rank):
+        return src
+    window = (src if source.rank else src[None])[tuple([slice(size) for size in index.shape or (1,)])]
+    if window.numel() != positions.count:
+        raise RuntimeError(f"Expected index {list(index.shape)} to be no larger than src {list(src.shape)}")
+    return window
+
+
+def slice_source(input, dim, index, source):
+    """Checks that a source has one slice along an axis for each position, and returns it."""
+    cdef TensorBase target = checked(input), positions = checked(index), values = checked(source)
+    cdef Layout layout
+    if positions.rank > 1:
+        raise IndexError(f"Index is supposed to be a vector, but has shape {list(index.shape)}")
+    read_operations(target, wrap_axis(dim, target.rank), positions, &layout)
+    fits = has_sizes(values, layout.sizes, layout.rank) or values.rank == 0 and layout.rank == positions.count == 1
+    if not fits or values.dtype is not target.dtype:
+        raise RuntimeError(f"the source must be {target.dtype} {list(tuple_of(layout.sizes, layout.rank))}, but is "
+                           f"{values.dtype} {list(source.shape)}")
+    return source

@@ -6,22 +6,26 @@ cimport cython
 from cpython.object cimport PyObject
 from libc.string cimport memset
 
-from bt._core.copying cimport copy_as, dense, fill
+from bt._core.copying cimport copy_as, copy_into, dense, fill
 from bt._core.dtypes cimport FLOATING, DType, default_of, dtype_of
-from bt._core.kernels.elements cimport BOOL, FLOAT8_E8M0FNU, INT64, idx
+from bt._core.kernels.elements cimport FLOAT8_E8M0FNU, FLOAT32, FLOAT64, INT32, INT64, idx
 from bt._core.layout cimport Layout, as_index, check_rank, read_ints
 from bt._core.operators cimport Call, Operator, records
-from bt._core.tensor cimport TensorBase, data_of, is_meta, new_dense, new_like
-from bt._core.views cimport basic_index, is_basic
+from bt._core.subscripts cimport basic_index, is_basic, parse
+from bt._core.tensor cimport TensorBase, data_of, is_meta, new_dense, new_like, version_of, view_of, writes_to
+from bt._core.views cimport infer_size, view_strides
 
-from bt._core.copying import fill_progression
 from bt._core.interop import from_data
+from bt._core.masks import pack
 from bt._core.operators import enable_vectorcall
-from bt._core.subscripts import take
+from bt._core.patterns import fill_progression
+from bt._core.replay import read_at
+from bt._core.slots import take
 
 ctypedef object (*Path)(Call call, object setting)
 
 cdef object DECLINED = object()
+cdef tuple COUNTABLE = (dtype_of(INT64), dtype_of(FLOAT32), dtype_of(FLOAT64), dtype_of(INT32))
 cdef bint default_is_cpu = True
 
 
@@ -63,15 +67,20 @@ cdef TensorBase filled(TensorBase fresh, object value):
     return fill(fresh, value)
 
 
-cdef object from_sizes(PyObject** sizes, idx count, object dtype, object value):
-    cdef Layout layout
+cdef int read_sizes(PyObject** sizes, idx count, Layout* layout) except -1:
     if count == 1:
         layout.rank = read_ints(<object>sizes[0], layout.sizes)
-    else:
-        check_rank(count)
-        layout.rank = count
-        for i in range(count):
-            layout.sizes[i] = as_index(<object>sizes[i])
+        return 0
+    check_rank(count)
+    layout.rank = count
+    for i in range(count):
+        layout.sizes[i] = as_index(<object>sizes[i])
+    return 0
+
+
+cdef object from_sizes(PyObject** sizes, idx count, object dtype, object value):
+    cdef Layout layout
+    read_sizes(sizes, count, &layout)
     return filled(new_dense(&layout, NULL, <DType>dtype, False), value)
 
 
@@ -107,15 +116,19 @@ cdef object data(Call call, object _setting):
 
 cdef object counting(Call call, object _setting):
     cdef Layout layout
+    cdef object start, end, step
     dtype = wanted_dtype(call, default_is_cpu)
-    if dtype is DECLINED or not 1 <= call.positional <= 2:
+    if dtype is DECLINED or not 1 <= call.positional <= 3:
         return DECLINED
-    start, end = <object>call.values[0] if call.positional == 2 else 0, <object>call.values[call.positional - 1]
-    element = dtype_of(INT64) if dtype is None else <DType>dtype
-    if type(start) is not int or type(end) is not int or end < start or element.code == BOOL or element.is_complex:
+    start = <object>call.values[0] if call.positional > 1 else 0
+    end = <object>call.values[1 if call.positional > 1 else 0]
+    step, element = <object>call.values[2] if call.positional == 3 else 1, dtype_of(INT64) if dtype is None else dtype
+    if type(start) is not int or type(end) is not int or type(step) is not int:
         return DECLINED
-    layout.rank, layout.sizes[0] = 1, as_index(end - start)
-    return fill_progression(new_dense(&layout, NULL, element, False), start, 1)
+    if end < start or step <= 0 or element not in COUNTABLE:
+        return DECLINED
+    layout.rank, layout.sizes[0] = 1, as_index((end - start + step - 1) // step)
+    return fill_progression(new_dense(&layout, NULL, <DType>element, False), start, step)
 
 
 cdef object converted(Call call, TensorBase tensor, DType dtype):
@@ -140,6 +153,8 @@ cdef object to(Call call, object _setting):
         value = <object>call.values[i]
         if type(value) is DType and dtype is None:
             dtype = value
+        elif isinstance(value, TensorBase) and not is_meta(<TensorBase>value) and dtype is None:
+            dtype = (<TensorBase>value).dtype
         elif not names_cpu(value):
             return DECLINED
     return tensor if dtype is None else converted(call, tensor, <DType>dtype)
@@ -159,6 +174,18 @@ cdef object clone(Call call, object _setting):
     return copy_as(tensor, tensor.dtype)
 
 
+cdef object reshaped(Call call, object _setting):
+    cdef Layout layout
+    tensor = first_tensor(call)
+    if tensor is None or call.positional < 2 or call.keywords != NULL or records(call):
+        return DECLINED
+    if type(<object>call.values[1]) is DType:
+        return DECLINED
+    read_sizes(call.values + 1, call.positional - 1, &layout)
+    infer_size(tensor, &layout)
+    return view_of(tensor, &layout, tensor.offset) if view_strides(tensor, &layout) else DECLINED
+
+
 cdef object read(Call call, object _setting):
     tensor = first_tensor(call)
     if tensor is None or call.positional != 2 or call.keywords != NULL or records(call):
@@ -166,25 +193,29 @@ cdef object read(Call call, object _setting):
     key = <object>call.values[1]
     if is_basic(key):
         return basic_index(tensor, key)
-    if isinstance(key, TensorBase) and (<TensorBase>key).dtype.code == INT64 and (<TensorBase>key).rank:
-        return take(tensor, (key,))
-    return DECLINED
+    if isinstance(key, TensorBase) and (<TensorBase>key).dtype.code == INT64 and (<TensorBase>key).rank == 1:
+        if tensor.row_major and tensor.rank:
+            return read_at(tensor, 0, key, True)
+    kind, view, rest = parse(tensor, key)
+    return take(view, rest) if kind == "indices" else pack(view, rest) if kind == "mask" else basic_index(view, rest)
 
 
 cdef object write(Call call, object _setting):
     if call.positional != 3 or call.keywords != NULL or not is_basic(<object>call.values[1]) or records(call):
         return DECLINED
     window, value = basic_index(<object>call.values[0], <object>call.values[1]), <object>call.values[2]
-    if type(value) is float or type(value) is int or type(value) is bool or (
-            isinstance(value, TensorBase) and (<TensorBase>value).rank <= window.rank):
-        window.copy_(value)
-        return None
-    return DECLINED
+    if type(value) is float or type(value) is int or type(value) is bool:
+        fill(window, value)
+    elif isinstance(value, TensorBase) and (<TensorBase>value).rank <= window.rank:
+        copy_into(window, value)
+    else:
+        return DECLINED
+    version_of(window).writes = writes_to(window) + 1
 
 
 cdef Path path_named(str name) except NULL:
-    cdef Path[11] paths = [sized, new, like, data, counting, cast, to, contiguous, clone, read, write]
-    return paths[<int>"sized new like data counting cast to contiguous clone read write".split().index(name)]
+    cdef Path[12] paths = [sized, new, like, data, counting, cast, to, contiguous, clone, reshaped, read, write]
+    return paths[<int>"sized new like data counting cast to contiguous clone reshaped read write".split().index(name)]
 
 
 @cython.final

@@ -1,36 +1,101 @@
-"""Subscripts that hold tensors, sequences or bools. Indices are positions, or None, for each leading axis."""
-cimport cython
-from libc.stdint cimport int64_t
+"""Parses subscripts, and applies the basic ones: ints, slices, None and an ellipsis."""
+from cpython.number cimport PyNumber_AsSsize_t
+from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 
-from bt._core.copying cimport broadcast_strides, check_distinct_cells, dense, write_copy
+from bt._core.copying cimport dense
 from bt._core.dtypes cimport FLOATING, dtype_of
 from bt._core.interop cimport from_array
-from bt._core.kernels.elements cimport BOOL, INT32, INT64, MAX_RANK, UINT8, idx
-from bt._core.layout cimport Layout, broadcast_into, check_rank, element_count, order_axes, tuple_of
-from bt._core.replay cimport read_into
-from bt._core.runtime.threads cimport parallel_for
-from bt._core.tensor cimport TensorBase, checked, data_of, has_sizes, is_meta, new_dense, read_layout, wrap
-from bt._core.views cimport is_basic, view_strides
+from bt._core.kernels.elements cimport BOOL, INT32, INT64, UINT8, idx
+from bt._core.layout cimport Layout, product_overflows
+from bt._core.tensor cimport TensorBase, checked, has_sizes, view_of
+from bt._core.views cimport append, offset_at, stride_before
 
 from collections.abc import Sequence
 
 import numpy
 
 from bt._core.interop import from_data, item as number_in
-from bt._core.kernels.replay import Action
 from bt._core.masks import coordinates
-from bt._core.replay import check_indices, replay_at
-from bt._core.views import reshape, unbind
+from bt._core.views import unbind
 
-cdef object WHOLE = slice(None), WRITE = Action.WRITE, ADD = Action.ADD
-cdef object array_class = numpy.ndarray, numpy_bool = numpy.bool_
+cdef object WHOLE = slice(None)
+cdef object array_class = numpy.ndarray, numpy_bool = numpy.bool_, numpy_integer = numpy.integer
 cdef tuple NESTING = (list, tuple, range, slice, numpy.ndarray, TensorBase, type(None), type(Ellipsis))
 
-cdef struct Term:  # one index's share of the merged positions
-    int64_t* positions
-    const int64_t* index
-    idx size, step
-    bint first, broken
+
+cdef inline bint is_basic_item(object item) except -1:
+    return (type(item) is int or type(item) is slice or item is None or item is Ellipsis
+            or not isinstance(item, TensorBase) and isinstance(item, numpy_integer))
+
+
+cdef bint is_basic(object key) except -1:
+    """Whether an index has only ints, slices, None and an ellipsis, and so gives a view."""
+    if type(key) is not tuple:
+        return is_basic_item(key)
+    for item in <tuple>key:
+        if not is_basic_item(item):
+            return False
+    return True
+
+
+cdef str last_step(TensorBase tensor, object key):
+    """What a basic index does last: "select", "slice", "unsqueeze" or just "alias"."""
+    cdef idx start, stop, step, axis = 0, skipped = tensor.rank
+    if type(key) is not tuple:
+        return "slice" if type(key) is slice else "unsqueeze" if key is None else "alias" if key is ... else "select"
+    for item in <tuple>key:
+        skipped -= item is not None and item is not Ellipsis
+    name = "alias"
+    for item in <tuple>key if skipped >= 0 else ():
+        if item is None:
+            name = "unsqueeze"
+        elif item is Ellipsis:
+            axis, skipped = axis + skipped, 0
+        else:
+            if type(item) is not slice:
+                name = "select"
+            elif PySlice_Unpack(item, &start, &stop, &step) or start or step != 1 or stop < tensor.sizes[axis]:
+                name = "slice"
+            axis += 1
+    return name
+
+
+cpdef TensorBase basic_index(input, key):
+    """The view that ints, slices, None and an ellipsis select."""
+    cdef TensorBase tensor = checked(input)
+    cdef tuple items = <tuple>key if type(key) is tuple else (key,)
+    cdef Layout layout
+    cdef idx offset = tensor.offset, skipped = tensor.rank, start, stop, step, size
+    cdef int axis = 0
+    for item in items:
+        skipped -= item is not None and item is not Ellipsis
+    if skipped < 0:
+        raise IndexError(f"too many indices for tensor of dimension {tensor.rank}")
+    layout.rank = 0
+    for item in items:
+        if item is None:
+            append(&layout, 1, stride_before(tensor, axis))
+        elif item is Ellipsis:
+            for _ in range(skipped):
+                append(&layout, tensor.sizes[axis], tensor.strides[axis])
+                axis += 1
+            skipped = 0
+        elif type(item) is slice:
+            PySlice_Unpack(item, &start, &stop, &step)
+            if step < 0:
+                raise ValueError("step must be greater than zero")
+            size = PySlice_AdjustIndices(tensor.sizes[axis], &start, &stop, step)
+            if product_overflows(step, tensor.strides[axis], &step) or step >> 59:
+                step = tensor.strides[axis]  # such a step reaches no second element
+            append(&layout, size, step)
+            offset += start * tensor.strides[axis]
+            axis += 1
+        else:
+            offset += offset_at(tensor, axis, PyNumber_AsSsize_t(item, IndexError))
+            axis += 1
+    for axis in range(axis, tensor.rank):
+        append(&layout, tensor.sizes[axis], tensor.strides[axis])
+    return view_of(tensor, &layout, offset)
 
 
 cdef inline bint is_mask(TensorBase tensor) noexcept:
@@ -50,13 +115,13 @@ cdef object as_item(object item):
         tensor = from_array(item) if isinstance(item, array_class) else from_data(item)
         tensor = tensor if is_mask(tensor) else dense(tensor, dtype_of(INT64))
     elif hasattr(item, "__index__"):
-        return int(item.__index__())
+        return PyNumber_AsSsize_t(item, IndexError)
     else:
         raise IndexError("only integers, slices (`:`), ellipsis (`...`), None and long or bool tensors are valid "
                          f"indices (got {type(item).__name__})")
     if tensor.rank or tensor.dtype.kind >= FLOATING:
         return tensor
-    return bool(number_in(tensor)) if is_mask(tensor) else number_in(tensor)
+    return bool(number_in(tensor)) if is_mask(tensor) else int(number_in(tensor))
 
 
 cdef inline int axes_taken(object item) noexcept:
@@ -74,8 +139,20 @@ cdef bint stands_for_tuple(object key) except -1:
     return isinstance(key, tuple)
 
 
-def parse(input, key):
-    """Applies the basic part of a subscript. Returns that view, and the tensors and Nones that are left for it."""
+cdef bint is_lone_mask(TensorBase tensor, list items) except -1:
+    """Whether the index is just a mask of the leading axes, whose positions then need not be worked out."""
+    cdef TensorBase mask = <TensorBase>items[0]
+    return (len(items) == 1 and mask.dtype.code == BOOL and has_sizes(mask, tensor.sizes, mask.rank)
+            and (mask.rank == tensor.rank or tensor.row_major))
+
+
+cpdef tuple parse(input, key):
+    """A subscript as its kind, the tensor that it applies to once its basic part has been, and what is left.
+
+    A "mask" leaves that, and "indices" those. Any other kind is the last step of a basic subscript.
+    """
+    if is_basic(key):
+        return last_step(checked(input), key), input, key
     cdef list items = [as_item(item) for item in (key if stands_for_tuple(key) else (key,))], basic = [], left = []
     cdef idx skipped = checked(input).rank
     cdef bint changes = False
@@ -103,10 +180,15 @@ def parse(input, key):
                 left.append(None)
     while left and left[len(left) - 1] is None:
         left.pop()
-    return input[tuple(basic)] if changes or not left else input, left
+    if not left:
+        return parse(input, tuple(basic))
+    view = checked(input[tuple(basic)] if changes else input)
+    if is_lone_mask(view, left):
+        return "mask", view, left[0]
+    return "indices", view, with_masks_expanded(view, left)
 
 
-def with_masks_expanded(input, items):
+cpdef list with_masks_expanded(input, items):
     """Indices from tensors and Nones, of which a mask becomes the coordinates of its true elements."""
     cdef TensorBase tensor = checked(input), index
     cdef list indices = []
@@ -122,174 +204,3 @@ def with_masks_expanded(input, items):
         else:
             indices += unbind(coordinates(index))
     return indices
-
-
-cdef void add_term(void* job, idx begin, idx end, char* _scratch) noexcept nogil:
-    cdef Term term = (<Term*>job)[0]
-    cdef int64_t position, signs = 0
-    for i in range(begin, end):
-        position = term.index[i] + (term.size & (term.index[i] >> 63))
-        signs |= position | (term.size - 1 - position)
-        term.positions[i] = position * term.step + (0 if term.first else term.positions[i])
-    if signs < 0:
-        (<Term*>job).broken = True
-
-
-cdef idx common_divisor(idx a, idx b) noexcept:
-    return common_divisor(b, a % b) if b else a
-
-
-cdef TensorBase spread_over(TensorBase index, Layout* shape):
-    """An index as dense int64, broadcast to a shape."""
-    if index.count == element_count(shape.sizes, shape.rank):
-        return dense(index, dtype_of(INT64))
-    copy = new_dense(shape, NULL, dtype_of(INT64), False)
-    write_copy(copy, index)
-    return copy
-
-
-cdef TensorBase as_vector(TensorBase row_major):
-    cdef Layout layout
-    layout.rank, layout.sizes[0], layout.strides[0] = 1, row_major.count, 1
-    return wrap(row_major.memory, row_major.dtype, &layout, row_major.offset)
-
-
-@cython.final
-cdef class Slots:
-    """Several indexed axes seen as one, which is what the replay kernel takes.
-
-    They stay in place if they are neighbours, and otherwise come first.
-    """
-
-    cdef readonly TensorBase tensor, positions
-    cdef readonly int axis
-    cdef Layout selected  # with the input's strides, which are 0 along the axes of the indices
-    cdef list indices
-    cdef int index_rank
-
-    def __cinit__(self, input, indices):
-        cdef TensorBase source = checked(input)
-        cdef list given = list(indices)
-        cdef int[MAX_RANK] axes
-        cdef Layout shape, merged
-        cdef int count = 0, i
-        if len(given) > source.rank:
-            raise IndexError(f"too many indices for tensor of dimension {source.rank}")
-        self.indices, shape.rank = [], 0
-        for i in range(len(given)):
-            if given[i] is not None:
-                self.indices.append(checked(given[i]))
-                axes[count] = i
-                count += 1
-        if count == 0:
-            raise RuntimeError("at least one index must be a tensor with an axis")
-        self.broadcast(&shape)
-        check_rank(source.rank - count + shape.rank)
-        self.axis, self.index_rank = axes[0] if axes[count - 1] - axes[0] == count - 1 else 0, shape.rank
-        merged.rank = 0
-        for i in range(source.rank):
-            if i >= len(given) or given[i] is None:
-                at = merged.rank + (merged.rank >= self.axis)
-                merged.sizes[at], merged.strides[at] = source.sizes[i], source.strides[i]
-                merged.rank += 1
-        merged.rank += 1
-        self.merge(source, axes, &shape, &merged)
-        self.tensor = wrap(source.memory, source.dtype, &merged, source.offset)
-        self.selected.rank = merged.rank - 1 + shape.rank
-        for i in range(self.selected.rank):
-            if self.axis <= i < self.axis + shape.rank:
-                self.selected.sizes[i], self.selected.strides[i] = shape.sizes[i - self.axis], 0
-            else:
-                at = i if i < self.axis else i - shape.rank + 1
-                self.selected.sizes[i], self.selected.strides[i] = merged.sizes[at], merged.strides[at]
-
-    cdef int broadcast(self, Layout* shape) except -1:
-        cdef TensorBase index
-        try:
-            for index in self.indices:
-                broadcast_into(shape, index.sizes, index.rank)
-        except RuntimeError:
-            shapes = ", ".join([str(list(index.shape)) for index in self.indices])
-            raise IndexError(
-                f"shape mismatch: indexing tensors could not be broadcast together with shapes {shapes}") from None
-        return 0
-
-    cdef int merge(self, TensorBase source, const int* axes, Layout* shape, Layout* merged) except -1:
-        """Sets the positions, and the size and stride of the merged axis. A lone index is left unchecked."""
-        cdef TensorBase index
-        cdef Term term
-        cdef idx unit = 0, span = 1
-        if is_meta(source):
-            self.positions = as_vector(new_dense(shape, NULL, dtype_of(INT64), True))
-        elif len(self.indices) == 1:
-            self.positions = as_vector(dense(<TensorBase>self.indices[0], dtype_of(INT64)))
-            unit, span = source.strides[axes[0]], source.sizes[axes[0]]
-        else:
-            self.positions = as_vector(new_dense(shape, NULL, dtype_of(INT64), False))
-            for i in range(len(self.indices)):
-                unit = common_divisor(source.strides[axes[i]], unit)
-            for i in range(len(self.indices)):
-                index, size = spread_over(<TensorBase>self.indices[i], shape), source.sizes[axes[i]]
-                term = Term(<int64_t*>data_of(self.positions), <const int64_t*>data_of(index), size,
-                            source.strides[axes[i]] // max(unit, 1), i == 0, False)
-                parallel_for(add_term, &term, index.count, index.count, 0)
-                if term.broken:
-                    check_indices(index, size, True, axes[i])
-                span = span + (size - 1) * term.step if size and span else 0
-        merged.sizes[self.axis], merged.strides[self.axis] = span, unit
-        return 0
-
-    cdef void order_result(self, int* order) noexcept:
-        """The result's axes follow the input's in memory, and then the indices'."""
-        cdef idx[MAX_RANK] spread
-        cdef const idx* strides[2]
-        cdef TensorBase index = <TensorBase>self.indices[0]
-        cdef int first = self.axis + self.index_rank - index.rank, i
-        for i in range(self.selected.rank):
-            spread[i] = index.strides[i - first] if first <= i < first + index.rank else 0
-        strides[0], strides[1] = self.selected.strides, spread
-        order_axes(order, &self.selected, strides, 2)
-
-    cdef void read_operations(self, Layout* layout) noexcept:
-        read_layout(self.tensor, layout)
-        layout.sizes[self.axis] = self.positions.count
-
-
-def take(input, indices):
-    """The elements that the indices select."""
-    cdef Slots slots = Slots.__new__(Slots, input, indices)
-    cdef TensorBase source = slots.tensor, rows
-    cdef int[MAX_RANK] order
-    cdef Layout layout
-    slots.order_result(order)
-    out = new_dense(&slots.selected, order, source.dtype, is_meta(source))
-    slots.read_operations(&layout)
-    if view_strides(out, &layout):
-        read_into(wrap(out.memory, out.dtype, &layout, 0), source, slots.axis, slots.positions, True, IndexError)
-    else:
-        rows = new_dense(&layout, NULL, source.dtype, is_meta(source))
-        read_into(rows, source, slots.axis, slots.positions, True, IndexError)
-        write_copy(out, reshape(rows, out.shape))
-    return out
-
-
-def put(input, indices, values, accumulate):
-    """Writes or adds values, in order, to the elements that the indices select."""
-    cdef TensorBase operands = checked(values)
-    cdef Slots slots = Slots.__new__(Slots, input, indices)
-    cdef Layout layout
-    check_distinct_cells(input)
-    try:
-        broadcast_strides(operands, slots.selected.sizes, slots.selected.rank, slots.selected.strides)
-    except RuntimeError:
-        raise RuntimeError(f"shape mismatch: value tensor of shape {list(operands.shape)} cannot be broadcast to "
-                           f"indexing result of shape {list(tuple_of(slots.selected.sizes, slots.selected.rank))}"
-                           ) from None
-    operands = wrap(operands.memory, operands.dtype, &slots.selected, operands.offset)
-    if slots.index_rank != 1:
-        slots.read_operations(&layout)
-        operands = reshape(operands, tuple_of(layout.sizes, layout.rank))
-    if len(slots.indices) == 1:
-        check_indices(slots.positions, slots.tensor.sizes[slots.axis], True, slots.axis)
-    replay_at(ADD if accumulate else WRITE, slots.tensor, slots.axis, slots.positions, operands, True, IndexError, None,
-              True)

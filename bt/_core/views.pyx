@@ -1,27 +1,21 @@
 """The fronts of the operators that only change sizes, strides and offset."""
-from cpython.number cimport PyNumber_AsSsize_t
-from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
-
 from bt._core.copying cimport write_copy
 from bt._core.dtypes cimport DType, checked_dtype
 from bt._core.graph cimport check_overwritable
 from bt._core.kernels.elements cimport MAX_RANK, idx
 from bt._core.layout cimport (
-    Layout, as_index, check_rank, dense_strides, element_count, product_overflows, read_ints, tuple_of, wrap_axis,
+    Layout, as_index, check_rank, dense_strides, element_count, read_ints, tuple_of, wrap_axis,
 )
 from bt._core.modes cimport NO_GRAD, get_modes
 from bt._core.tensor cimport (
     TensorBase, checked, is_meta, is_tracked, new_dense, read_layout, version_of, view_of, writes_to,
 )
 
-from numpy import integer
-
+from bt._core.layout import wrap_dims
 from bt._core.tensor import from_storage
 
-cdef object numpy_integer = integer
 
-
-cdef inline int append(Layout* layout, idx size, idx stride) except -1:
+cdef int append(Layout* layout, idx size, idx stride) except -1:
     check_rank(layout.rank + 1)
     layout.sizes[layout.rank], layout.strides[layout.rank] = size, stride
     layout.rank += 1
@@ -37,10 +31,9 @@ cdef inline object given_once(tuple spread, object keyword):
     return spread if keyword is None else keyword
 
 
-cdef int read_shape(TensorBase tensor, object shape, Layout* layout) except -1:
-    """Reads a shape for the tensor's elements, working out the size given as -1."""
+cdef int infer_size(TensorBase tensor, Layout* layout) except -1:
+    """Checks a shape for the tensor's elements, working out the size given as -1."""
     cdef int inferred = -1, i
-    layout.rank = read_ints(shape, layout.sizes)
     for i in range(layout.rank):
         if layout.sizes[i] == -1:
             if inferred >= 0:
@@ -86,7 +79,8 @@ def view(input, *sizes, size=None, dtype=None):
         return view_dtype(tensor, checked_dtype(given_once(sizes if size is None else (size,), dtype)))
     if len(sizes) == 1 and type(sizes[0]) is DType:
         return view_dtype(tensor, sizes[0])
-    read_shape(tensor, given_once(sizes, size), &layout)
+    layout.rank = read_ints(given_once(sizes, size), layout.sizes)
+    infer_size(tensor, &layout)
     if not view_strides(tensor, &layout):
         raise RuntimeError("view size is not compatible with input tensor's size and stride (at least one dimension "
                            "spans across two contiguous subspaces). Use .reshape(...) instead.")
@@ -97,7 +91,8 @@ def reshape(input, *sizes, shape=None):
     """The same elements in another shape: a view where the strides allow, and otherwise a copy."""
     cdef TensorBase tensor = checked(input)
     cdef Layout layout, old
-    read_shape(tensor, given_once(sizes, shape), &layout)
+    layout.rank = read_ints(given_once(sizes, shape), layout.sizes)
+    infer_size(tensor, &layout)
     if view_strides(tensor, &layout):
         return view_of(tensor, &layout, tensor.offset)
     read_layout(tensor, &old)
@@ -138,6 +133,54 @@ def restride(input, size, stride, storage_offset, dtype):
     result = view_of(tensor, &layout, wanted.offset)
     result.dtype = checked_dtype(dtype)
     return result
+
+
+def flatten(input, start_dim=0, end_dim=-1):
+    """The tensor with a range of axes merged into one."""
+    cdef TensorBase tensor = checked(input)
+    cdef int start = wrap_axis(start_dim, tensor.rank), end = wrap_axis(end_dim, tensor.rank), i
+    cdef Layout layout
+    if start > end:
+        raise RuntimeError("flatten() has invalid args: start_dim cannot come after end_dim")
+    if start == end and tensor.rank:
+        return input
+    layout.rank, layout.sizes[start] = max(tensor.rank, 1) - (end - start), 1
+    for i in range(tensor.rank):
+        if start <= i <= end:
+            layout.sizes[start] *= tensor.sizes[i]
+        else:
+            layout.sizes[i if i < start else i - (end - start)] = tensor.sizes[i]
+    return input.reshape(tuple_of(layout.sizes, layout.rank))
+
+
+def diagonal(input, offset=0, dim1=0, dim2=1):
+    """A view of a diagonal of two axes, as a new last axis. A positive offset is above the main one."""
+    cdef TensorBase tensor = checked(input)
+    cdef idx shift = as_index(offset), down = 0, across = 0
+    cdef int rows = wrap_axis(dim1, tensor.rank), columns = wrap_axis(dim2, tensor.rank)
+    cdef Layout layout
+    if rows == columns:
+        raise RuntimeError(f"diagonal dimensions cannot be identical {dim1}, {dim2}")
+    cdef idx length = 0
+    if -tensor.sizes[rows] < shift < tensor.sizes[columns]:
+        down, across = max(-shift, 0), max(shift, 0)
+        length = min(tensor.sizes[rows] - down, tensor.sizes[columns] - across)
+    layout.rank = 0
+    for i in range(tensor.rank):
+        if i != rows and i != columns:
+            append(&layout, tensor.sizes[i], tensor.strides[i])
+    append(&layout, length, tensor.strides[rows] + tensor.strides[columns])
+    return view_of(tensor, &layout, tensor.offset + down * tensor.strides[rows] + across * tensor.strides[columns])
+
+
+def movedim(input, source, destination):
+    """A view with some axes moved to new positions, and the others in their old order."""
+    cdef int rank = checked(input).rank, i
+    cdef tuple moved = wrap_dims(source, rank), places = wrap_dims(destination, rank)
+    if len(moved) != len(places):
+        raise RuntimeError(f"movedim: source {source} and destination {destination} must have as many dims")
+    others = iter([i for i in range(rank) if i not in moved])
+    return input.permute([moved[<idx>places.index(i)] if i in places else next(others) for i in range(rank)])
 
 
 def permute(input, *axes, dims=None):
@@ -222,7 +265,7 @@ def squeeze(input, dim=None, *more):
     return view_of(tensor, &layout, tensor.offset)
 
 
-cdef inline idx stride_before(TensorBase tensor, int axis) noexcept:
+cdef idx stride_before(TensorBase tensor, int axis) noexcept:
     return tensor.sizes[axis] * tensor.strides[axis] if axis < tensor.rank else 1
 
 
@@ -273,7 +316,7 @@ cdef void read_layout_without(TensorBase tensor, int axis, Layout* layout) noexc
         layout.sizes[i], layout.strides[i] = tensor.sizes[i + (i >= axis)], tensor.strides[i + (i >= axis)]
 
 
-cdef inline idx offset_at(TensorBase tensor, int axis, idx position) except -1:
+cdef idx offset_at(TensorBase tensor, int axis, idx position) except -1:
     cdef idx size = tensor.sizes[axis]
     if not -size <= position < size:
         raise IndexError(f"index {position} is out of bounds for dimension {axis} with size {size}")
@@ -366,6 +409,13 @@ cpdef bint has_channels_last(tensor) except -1:
     return True
 
 
+cdef TensorBase new_in_format(Layout* layout, bint channels_last, DType dtype, bint meta):
+    cdef int[MAX_RANK] order
+    for i in range(layout.rank if channels_last else 0):
+        order[i] = 0 if i == 0 else 1 if i == layout.rank - 1 else i + 1
+    return new_dense(layout, &order[0] if channels_last else NULL, dtype, meta)
+
+
 def become(input, view):
     """Gives a tensor the layout and history of a view of its storage. This counts as a write."""
     cdef TensorBase tensor = checked(input), wanted = checked(view)
@@ -381,81 +431,3 @@ def become(input, view):
     version_of(tensor).writes = writes_to(tensor) + 1
     tensor.history_version = writes_to(tensor)
     return tensor
-
-
-cdef inline bint is_basic_item(object item) except -1:
-    return (type(item) is int or type(item) is slice or item is None or item is Ellipsis
-            or not isinstance(item, TensorBase) and isinstance(item, numpy_integer))
-
-
-cdef bint is_basic(object key) except -1:
-    """Whether an index has only ints, slices, None and an ellipsis, and so gives a view."""
-    if type(key) is not tuple:
-        return is_basic_item(key)
-    for item in <tuple>key:
-        if not is_basic_item(item):
-            return False
-    return True
-
-
-def last_step(input, key):
-    """What a basic index does last: "select", "slice", "unsqueeze" or just "alias". None for any other index."""
-    cdef TensorBase tensor = checked(input)
-    cdef idx start, stop, step, axis = 0, skipped = tensor.rank
-    if not is_basic(key):
-        return None
-    if type(key) is not tuple:
-        return "slice" if type(key) is slice else "unsqueeze" if key is None else "alias" if key is ... else "select"
-    for item in <tuple>key:
-        skipped -= item is not None and item is not Ellipsis
-    name = "alias"
-    for item in <tuple>key if skipped >= 0 else ():
-        if item is None:
-            name = "unsqueeze"
-        elif item is Ellipsis:
-            axis, skipped = axis + skipped, 0
-        else:
-            if type(item) is not slice:
-                name = "select"
-            elif PySlice_Unpack(item, &start, &stop, &step) or start or step != 1 or stop < tensor.sizes[axis]:
-                name = "slice"
-            axis += 1
-    return name
-
-
-cpdef TensorBase basic_index(input, key):
-    """The view that ints, slices, None and an ellipsis select."""
-    cdef TensorBase tensor = checked(input)
-    cdef tuple items = <tuple>key if type(key) is tuple else (key,)
-    cdef Layout layout
-    cdef idx offset = tensor.offset, skipped = tensor.rank, start, stop, step, size
-    cdef int axis = 0
-    for item in items:
-        skipped -= item is not None and item is not Ellipsis
-    if skipped < 0:
-        raise IndexError(f"too many indices for tensor of dimension {tensor.rank}")
-    layout.rank = 0
-    for item in items:
-        if item is None:
-            append(&layout, 1, stride_before(tensor, axis))
-        elif item is Ellipsis:
-            for _ in range(skipped):
-                append(&layout, tensor.sizes[axis], tensor.strides[axis])
-                axis += 1
-            skipped = 0
-        elif type(item) is slice:
-            PySlice_Unpack(item, &start, &stop, &step)
-            if step < 0:
-                raise ValueError("step must be greater than zero")
-            size = PySlice_AdjustIndices(tensor.sizes[axis], &start, &stop, step)
-            if product_overflows(step, tensor.strides[axis], &step) or step >> 59:
-                step = tensor.strides[axis]  # such a step reaches no second element
-            append(&layout, size, step)
-            offset += start * tensor.strides[axis]
-            axis += 1
-        else:
-            offset += offset_at(tensor, axis, PyNumber_AsSsize_t(item, IndexError))
-            axis += 1
-    for axis in range(axis, tensor.rank):
-        append(&layout, tensor.sizes[axis], tensor.strides[axis])
-    return view_of(tensor, &layout, offset)

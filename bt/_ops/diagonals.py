@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from bt._core import views as fronts
-from bt._core.copying import copy_into, triangle_of
+from bt._core.copying import copy_into
 from bt._core.dtypes import DType, int32, int64
 from bt._core.interop import from_array
-from bt._core.layout import wrap_dim
+from bt._core.layout import wrap_dims
+from bt._core.patterns import triangle_of
 from bt._core.tensor import Tensor
 from bt._ops.declare import Number, function, method, primitive, public
 from bt._ops.factories import placed
@@ -22,33 +23,14 @@ def _diagonal_back(grad: Tensor, input_shape: tuple[int, ...], offset: int, dim1
     return whole
 
 
-def _matrix_axes(dim1: int, dim2: int, rank: int) -> tuple[int, int]:
-    rows, columns = wrap_dim(dim1, rank), wrap_dim(dim2, rank)
-    if rows == columns:
-        raise RuntimeError(f"diagonal dimensions cannot be identical {dim1}, {dim2}")
-    return rows, columns
-
-
-@public()
-@primitive(input=_diagonal_back)
-def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
-    """A view of a diagonal of two axes, as a new last axis. A positive offset is above the main one."""
-    rows, columns = _matrix_axes(dim1, dim2, input.ndim)
-    sizes, strides, start = list(input.shape), list(input.stride()), input.storage_offset()
-    down, across = max(-offset, 0), max(offset, 0)
-    length, step = max(min(sizes[rows] - down, sizes[columns] - across), 0), strides[rows] + strides[columns]
-    if length:
-        start += down * strides[rows] + across * strides[columns]
-    for axis in (rows, columns) if rows > columns else (columns, rows):
-        del sizes[axis], strides[axis]
-    return fronts.restride(input, (*sizes, length), (*strides, step), start, input.dtype)
+diagonal = public()(primitive(input=_diagonal_back)(fronts.diagonal))
 
 
 @public()
 @primitive(input=lambda grad, offset, dim1, dim2: diagonal(grad, offset, dim1, dim2))
 def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
     """Square matrices of zeros with the last axis of the input on a diagonal."""
-    axes = _matrix_axes(dim1, dim2, input.ndim + 1)
+    axes = wrap_dims((dim1, dim2), input.ndim + 1)
     *shape, length = input.shape
     for axis in sorted(axes):
         shape.insert(axis, length + abs(offset))

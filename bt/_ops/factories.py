@@ -17,6 +17,7 @@ from bt._core.pointwise import result_type
 from bt._core.shortcuts import shortcut
 from bt._core.storage import Storage
 from bt._core.tensor import Tensor, allocate, allocate_like, from_storage
+from bt._core.views import diagonal
 from bt._ops.declare import FUNCTIONS, Number, function, method
 from bt._ops.devices import CPU, DeviceLike, check_strided, contiguous_format, memory_format, on_meta, preserve_format
 
@@ -80,7 +81,7 @@ def plain_number(value: Any) -> Number:
 def full(size: Any, fill_value: Number, *, dtype: DType | None = None, **options: Any) -> Tensor:
     """A tensor filled with one number, whose type gives the default dtype."""
     fill_value = plain_number(fill_value)
-    return fill(new_tensor_of(size, dtype or result_type(fill_value), **options), fill_value)
+    return fill(empty(size, dtype=dtype or result_type(fill_value), **options), fill_value)
 
 
 @function
@@ -194,7 +195,7 @@ def new_tensor(
 def as_tensor(data: Any, dtype: DType | None = None, device: DeviceLike = None) -> Tensor:
     """The data as a tensor, sharing the memory of a tensor or array where the dtype allows."""
     if isinstance(data, Tensor):
-        return data.to(device=device, dtype=dtype)
+        return data if device is None and dtype is None else data.to(device=device, dtype=dtype)
     shares = isinstance(data, np.ndarray) and data.dtype != object
     return placed(interop.from_array(data, dtype) if shares else interop.from_data(data, dtype), device)
 
@@ -208,9 +209,8 @@ def scalar_tensor(s: Number, *, dtype: DType | None = None, **options: Any) -> T
 @function
 def eye(n: int, m: int | None = None, *, dtype: DType | None = None, **options: Any) -> Tensor:
     """A matrix with ones on its diagonal and zeros elsewhere."""
-    matrix = fill(new_tensor_of((n, n if m is None else m), dtype, **options), 0)
-    rows, columns = matrix.shape
-    fill(from_storage(matrix._storage, matrix.dtype, min(rows, columns), columns + 1), 1)
+    matrix = zeros(n, n if m is None else m, dtype=dtype, **options)
+    fill(diagonal(matrix), 1)
     return matrix
 
 

@@ -35,17 +35,7 @@ def read_as(input: Tensor, dim: int, index: Tensor, shape: tuple[int, ...]) -> T
 def _spread(values: Tensor, shape: tuple[int, ...], dim: int, index: Tensor) -> Tensor:
     """The adjoint of a read: zeros, with each element added where it was read."""
     whole = values.new_zeros(shape)
-    return replay_at(Action.ADD, whole, dim, index, values, True) if values.numel() else whole
-
-
-def check_same_rank(input: Tensor, other: Tensor, role: str) -> None:
-    if (input.ndim or 1) != (other.ndim or 1):
-        raise RuntimeError(f"Index tensor must have the same number of dimensions as {role} tensor")
-
-
-def check_vector(index: Tensor) -> None:
-    if index.ndim > 1:
-        raise IndexError(f"Index is supposed to be a vector, but has shape {list(index.shape)}")
+    return replay_at(Action.ADD, whole, dim, index, values, True, checked_already=True) if values.numel() else whole
 
 
 @public()
@@ -57,7 +47,8 @@ def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False)
     if not index.numel():
         wrap_dim(dim, input.ndim)
         return input.new_empty(index.shape)
-    check_same_rank(index, input, "input")
+    if (input.ndim or 1) != (index.ndim or 1):
+        raise RuntimeError("Index tensor must have the same number of dimensions as input tensor")
     result = read_at(input, dim, index, False, RuntimeError)
     return result if index.ndim else fronts.view(result, ()).clone()
 
@@ -66,7 +57,8 @@ def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False)
 @primitive(input=_read_back)
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """The slices at these positions along an axis."""
-    check_vector(index)
+    if index.ndim > 1:
+        raise IndexError(f"Index is supposed to be a vector, but has shape {list(index.shape)}")
     if input.ndim:
         return read_at(input, dim, index)
     if index.numel() != 1:

@@ -10,17 +10,20 @@ import numpy as np
 
 from bt._core import subscripts
 from bt._core import views as fronts
-from bt._core.copying import copy_into
+from bt._core.copying import copy_into, fill
 from bt._core.dtypes import bool_
 from bt._core.operators import InPlace
 from bt._core.shortcuts import shortcut
+from bt._core.slots import Slots, put, take
 from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import Operand, method, primitive, public, selector
 from bt._ops.masks import pack, spread_mask, unpack_
-from bt._ops.padding import SMALL, padded
+from bt._ops.padding import padded
 from bt._ops.scattering import last_writes
 
 Indices = Sequence[Tensor | None]  # for the leading axes: positions, or None to take the whole axis
+NUMBERS = (int, float, complex, np.number, np.bool_)
+LARGE = 16384  # elements from which it pays to zero only what lies around a slice
 
 
 def _margins(shape: tuple[int, ...], key: Any) -> list[tuple[int, int, int]] | None:
@@ -46,10 +49,10 @@ def _embedded(values: Tensor, shape: tuple[int, ...], key: Any) -> Tensor:
     """The adjoint of a basic subscript: zeros, with the values where it points."""
     if values.numel() == math.prod(shape):
         return fronts.reshape(values, shape)
-    if values.numel() >= SMALL and (margins := _margins(shape, key)):
+    if values.numel() >= LARGE and (margins := _margins(shape, key)):
         return padded(values, margins, 0)
     whole = values.new_zeros(shape)
-    copy_into(fronts.basic_index(whole, key), values)
+    copy_into(subscripts.basic_index(whole, key), values)
     return whole
 
 
@@ -58,7 +61,7 @@ def _selected_back(grad: Tensor, input_shape: tuple[int, ...], key: Any) -> Tens
 
 
 VIEWS = {
-    step: primitive(input=_selected_back, node_name=f"{step.title()}Backward0")(fronts.basic_index)
+    step: primitive(input=_selected_back, node_name=f"{step.title()}Backward0")(subscripts.basic_index)
     for step in ("select", "slice", "unsqueeze", "alias")
 }
 
@@ -67,14 +70,14 @@ def _gathered_back(grad: Tensor, input_shape: tuple[int, ...], indices: Indices)
     return _put_(grad.new_zeros(input_shape), indices, grad, True)
 
 
-_take = primitive(input=_gathered_back, node_name="IndexBackward0")(subscripts.take)
+_take = primitive(input=_gathered_back, node_name="IndexBackward0")(take)
 
 
 def _written_back(grad: Tensor, indices: Indices, accumulate: bool) -> Tensor:
     taken = _take(grad, indices)
     if accumulate or not taken.numel():
         return taken
-    slots = subscripts.Slots(allocate(grad.shape, bool_), indices)
+    slots = Slots(allocate(grad.shape, bool_), indices)
     after = slots.tensor.ndim - slots.axis - 1
     survives = last_writes((slots.tensor.shape[slots.axis],), 0, slots.positions)
     return taken.masked_fill(~survives.view([*taken.shape[slots.axis : taken.ndim - after], *[1] * after]), 0)
@@ -85,32 +88,19 @@ _put = primitive(
     values=_written_back,
     mutates=True,
     node_name="IndexPutBackward0",
-)(subscripts.put)
+)(put)
 _put_ = InPlace(_put, "index_put_")
 
 
-def _lone_mask(tensor: Tensor, items: Indices) -> Tensor | None:
-    """The index, if it is just a mask of the leading axes, whose positions then need not be worked out."""
-    mask = items[0]
-    if len(items) > 1 or mask is None or mask.dtype is not bool_:
-        return None
-    if mask.shape == tensor.shape or tensor.is_contiguous() and mask.shape == tuple(tensor.shape)[: mask.ndim]:
-        return mask
-    return None
+READERS = {**VIEWS, "mask": pack, "indices": _take}
 
 
 @method
 @shortcut("read")
 @selector
 def __getitem__(self: Tensor, key: Any) -> Any:
-    step = fronts.last_step(self, key)
-    if step is not None:
-        return VIEWS[step], self, key
-    view, items = subscripts.parse(self, key)
-    if not items:
-        return VIEWS["alias" if view.shape == self.shape else "select"], view, ...
-    mask = _lone_mask(view, items)
-    return (_take, view, subscripts.with_masks_expanded(view, items)) if mask is None else (pack, view, mask)
+    kind, view, rest = subscripts.parse(self, key)
+    return READERS[kind], view, rest
 
 
 def _without_leading_ones(value: Tensor, rank: int) -> Tensor:
@@ -119,35 +109,36 @@ def _without_leading_ones(value: Tensor, rank: int) -> Tensor:
     return value
 
 
-def _lists_slices(view: Tensor, mask: Tensor, value: Tensor) -> bool:
-    """Whether the value is a row of the slices that the mask selects, with nothing to broadcast."""
-    return value.ndim == view.ndim - mask.ndim + 1 and len(value) != 1 and value.shape[1:] == view.shape[mask.ndim :]
-
-
-def _write_at(view: Tensor, items: Indices, value: Tensor) -> None:
-    mask = _lone_mask(view, items)
-    if mask is not None and value.numel() == 1:
-        view.masked_fill_(spread_mask(mask, view.ndim), value.view(()).to(view.dtype))
-    elif mask is not None and _lists_slices(view, mask, value):
+def _write_masked(view: Tensor, mask: Tensor, value: Operand) -> None:
+    if not isinstance(value, Tensor):
+        view.masked_fill_(spread_mask(mask, view.ndim), value)
+        return
+    value = _without_leading_ones(value, 0)
+    if not value.ndim:
+        view.masked_fill_(spread_mask(mask, view.ndim), value.to(view.dtype))
+    elif value.ndim == view.ndim - mask.ndim + 1 and tuple(value.shape)[1:] == tuple(view.shape)[mask.ndim :]:
         unpack_(view, mask, value, True)
     else:
-        _put_(view, subscripts.with_masks_expanded(view, items), value if value.ndim else value.to(view.dtype), False)
+        _put_(view, subscripts.with_masks_expanded(view, (mask,)), value, False)
 
 
 @method
 @shortcut("write")
-def __setitem__(self: Tensor, key: Any, value: Operand) -> None:
-    if value is None or isinstance(value, list | tuple | np.ndarray):
+def __setitem__(self: Tensor, key: Any, value: Any) -> None:
+    is_tensor = isinstance(value, Tensor)
+    if not is_tensor and not isinstance(value, NUMBERS):
         raise TypeError(f"can't assign a {type(value).__name__} to a tensor: convert it to a tensor first")
-    view, items = subscripts.parse(self, key) if fronts.last_step(self, key) is None else (self[key], [])
-    if items:
-        _write_at(
-            view, items, _without_leading_ones(value, 1) if isinstance(value, Tensor) else view.new_full((), value)
-        )
-    elif isinstance(value, Tensor):
-        view.copy_(_without_leading_ones(value, view.ndim))
+    kind, view, rest = subscripts.parse(self, key)
+    if kind == "mask":
+        _write_masked(view, rest, value)
+    elif kind == "indices":
+        values = _without_leading_ones(value, 1) if is_tensor else fill(view.new_empty(()), value)
+        _put_(view, rest, values if values.ndim else values.to(view.dtype), False)
+    elif is_tensor:
+        window = view[rest]
+        window.copy_(_without_leading_ones(value, window.ndim))
     else:
-        view.fill_(value)
+        view[rest].fill_(value)
 
 
 @method

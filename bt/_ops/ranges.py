@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import math
-import operator
 import warnings
 from typing import Any
 
 import numpy as np
 
-from bt._core.copying import copy_into, fill_progression
-from bt._core.dtypes import DType, as_dtype, bool_, get_default_dtype, int64
-from bt._core.interop import from_numpy
+from bt._core.copying import copy_into
+from bt._core.dtypes import DType, as_dtype, bool_, complex128, float64, get_default_dtype, int64
+from bt._core.interop import as_array, from_numpy
+from bt._core.patterns import fill_between, fill_progression
 from bt._core.pointwise import result_type
 from bt._core.shortcuts import shortcut
-from bt._core.tensor import Tensor
+from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import Number, function
-from bt._ops.factories import new_tensor_of, plain_number
-
-
-def _holding(values: np.ndarray, dtype: DType, options: dict[str, Any]) -> Tensor:
-    return copy_into(new_tensor_of(len(values), dtype, **options), from_numpy(values))
+from bt._ops.factories import empty, plain_number
 
 
 def _check_range(start: Any, end: Any, step: Any) -> None:
@@ -53,7 +49,7 @@ def arange(
         raise NotImplementedError(f"arange is not implemented for {dtype}")
     _check_range(start, end, step)
     count = -((start - end) // step) if type(start + end + step) is int else math.ceil((end - start) / step)
-    return fill_progression(new_tensor_of(count, dtype, **options), start, step)
+    return fill_progression(empty(count, dtype=dtype, **options), start, step)
 
 
 def _written(values: Tensor, out: Tensor) -> Tensor:
@@ -71,32 +67,30 @@ def range(start: Any, end: Any, step: Any = 1, *, dtype: DType | None = None, **
     warnings.warn("torch.range is deprecated, as it includes the end: use torch.arange", stacklevel=2)
     start, end, step = plain_number(start), plain_number(end), plain_number(step)
     _check_range(start, end, step)
-    return fill_progression(new_tensor_of(int((end - start) / step) + 1, dtype, **options), start, step)
+    return fill_progression(empty(int((end - start) / step) + 1, dtype=dtype, **options), start, step)
 
 
-def _spacing(start: Any, end: Any, steps: int, dtype: DType | None) -> tuple[np.ndarray, DType]:
-    """Evenly spaced numbers in double precision, each half counted from its own end, and the result's dtype."""
-    if any(isinstance(bound, Tensor) and bound.ndim for bound in (start, end)):
+def _bounds(start: Any, end: Any, dtype: DType | None) -> tuple[Any, Any, DType]:
+    """The ends of a spacing as numbers, and its dtype."""
+    if isinstance(start, Tensor) and start.ndim or isinstance(end, Tensor) and end.ndim:
         raise RuntimeError("linspace only supports 0-dimensional start and end tensors")
-    start, end, steps = plain_number(start), plain_number(end), operator.index(steps)
-    if steps < 0:
-        raise RuntimeError("number of steps must be non-negative")
-    is_complex = np.iscomplexobj(start + end)
+    start, end = plain_number(start), plain_number(end)
+    is_complex = isinstance(start + end, complex)
     dtype = as_dtype(dtype, get_default_dtype().to_complex() if is_complex else None)
     if is_complex and not dtype.is_complex:
         raise RuntimeError(f"the bounds are complex, and can't be safely cast to passed dtype {dtype}")
-    if not (dtype.is_floating_point or dtype.is_complex):
+    return start, end, dtype
+
+
+def _spaced(result: Tensor, start: Any, end: Any) -> Tensor:
+    if result.dtype.is_complex:
+        parts = result.detach()
+        copy_into(parts.real, fill_between(allocate(len(result), float64), start.real, end.real))
+        copy_into(parts.imag, fill_between(allocate(len(result), float64), start.imag, end.imag))
+        return result
+    if not result.dtype.is_floating_point:
         start, end = int(start), int(end)
-    if steps == 1:
-        return np.array([start * 1.0]), dtype
-    step, half = (end - start) / (steps - 1), steps // 2
-    values = np.arange(steps, dtype=complex if is_complex else float)
-    values[half:] -= steps - 1
-    with np.errstate(all="ignore"):
-        values *= step
-        values[:half] += start
-        values[half:] += end
-    return values, dtype
+    return fill_between(result, start, end)
 
 
 @function
@@ -112,7 +106,8 @@ def linspace(
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
     if out is not None:
         return _written(linspace(start, end, steps, dtype=dtype or out.dtype, **options), out)
-    return _holding(*_spacing(start, end, steps, dtype), options)
+    start, end, dtype = _bounds(start, end, dtype)
+    return _spaced(empty(steps, dtype=dtype, **options), start, end)
 
 
 @function
@@ -129,6 +124,9 @@ def logspace(
     """`base` to the power of `steps` evenly spaced numbers from `start` to `end`."""
     if out is not None:
         return _written(logspace(start, end, steps, base, dtype=dtype or out.dtype, **options), out)
-    exponents, dtype = _spacing(start, end, steps, dtype)
+    start, end, dtype = _bounds(start, end, dtype)
+    if not (dtype.is_floating_point or dtype.is_complex):
+        start, end = int(start), int(end)
+    exponents = as_array(_spaced(allocate(steps, complex128 if dtype.is_complex else float64), start, end))
     with np.errstate(all="ignore"):
-        return _holding(np.power(base, exponents + 0j if dtype.is_complex else exponents), dtype, options)
+        return copy_into(empty(steps, dtype=dtype, **options), from_numpy(np.power(base, exponents)))

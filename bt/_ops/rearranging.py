@@ -62,6 +62,16 @@ def _repeated_positions(repeats: Tensor) -> Tensor:
     return from_numpy(np.repeat(np.arange(len(counts), dtype=counts.dtype), counts))
 
 
+@primitive(
+    input=lambda grad, input_shape, axis, count: grad.unflatten(axis, (input_shape[axis], count)).sum(axis + 1),
+    node_name="RepeatInterleaveBackward0",
+)
+def _each_repeated(input: Tensor, axis: int, count: int) -> Tensor:
+    shape = list(input.shape)
+    shape.insert(axis + 1, count)
+    return copy_into(input.new_empty(shape), input.unsqueeze(axis + 1)).flatten(axis, axis + 1)
+
+
 @public()
 def repeat_interleave(
     input: Tensor, repeats: Tensor | int | None = None, dim: int | None = None, *, output_size: int | None = None
@@ -81,9 +91,7 @@ def repeat_interleave(
     elif repeats < 0:
         raise RuntimeError("Repeats must be non-negative")
     else:
-        shape = list(input.shape)
-        shape.insert(axis + 1, repeats)
-        result = input.unsqueeze(axis + 1).expand(shape).clone(memory_format=contiguous_format).flatten(axis, axis + 1)
+        result = _each_repeated(input, axis, repeats)
     if output_size is not None and output_size != result.shape[axis]:
         raise RuntimeError(
             f"repeat_interleave: Invalid output_size, expected {result.shape[axis]} but got {output_size}"

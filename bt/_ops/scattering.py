@@ -14,16 +14,17 @@ from bt._core.interop import as_array, from_numpy
 from bt._core.kernels.replay import Action
 from bt._core.layout import wrap_dim
 from bt._core.operators import Operator
-from bt._core.replay import read_at, replay_at
+from bt._core.replay import read_at, replay_at, scatter_source, slice_source
 from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import Number, Operand, inplace_method, primitive, public, selector
 from bt._ops.factories import empty_like
-from bt._ops.gathering import check_long, check_same_rank, check_vector, read, read_as
+from bt._ops.gathering import check_long, read, read_as
 
 Shape = tuple[int, ...]
+WRITE, ADD = Action.WRITE, Action.ADD
 ACTIONS = {
-    "sum": Action.ADD,
-    "mean": Action.ADD,
+    "sum": ADD,
+    "mean": ADD,
     "prod": Action.MULTIPLY,
     "amax": Action.KEEP_MAXIMUM,
     "amin": Action.KEEP_MINIMUM,
@@ -49,9 +50,7 @@ def last_writes(shape: Shape, dim: int, index: Tensor) -> Tensor:
     order = fronts.view(from_numpy(np.arange(count)), count, *[1] * (len(shape) - axis - 1))
     if index.ndim <= 1:
         shape = tuple(size if at == axis else 1 for at, size in enumerate(shape))
-    return (
-        read_at(replay_at(Action.WRITE, allocate(shape, int64), axis, index, order, True), axis, index, True) == order
-    )
+    return read_at(replay_at(WRITE, allocate(shape, int64), axis, index, order, True), axis, index, True) == order
 
 
 def _overwritten_back(grad: Tensor, dim: int, index: Tensor, how: Any) -> Tensor:
@@ -65,16 +64,6 @@ def _written_back(grad: Tensor, dim: int, index: Tensor, values_shape: Shape) ->
     return taken if values_shape else taken.sum()
 
 
-def _apply(action: Action, input: Tensor, dim: int, index: Tensor, values: Tensor, how: tuple[bool, Any]) -> None:
-    """`how` says whether negative positions count from the end, and what a bad one raises."""
-    if not index.numel():
-        return
-    if action == Action.MULTIPLY and input.dtype.is_complex and values.dtype is input.dtype:
-        _multiply_complex(input, dim, index, values, how)
-    else:
-        replay_at(action, input, dim, index, values, *how)
-
-
 def _multiply_complex(input: Tensor, dim: int, index: Tensor, values: Tensor, how: tuple[bool, Any]) -> None:
     """The kernel treats the parts of a complex number separately, which a product does not allow."""
     product = input.contiguous().clone()
@@ -83,12 +72,14 @@ def _multiply_complex(input: Tensor, dim: int, index: Tensor, values: Tensor, ho
     input.copy_(product)
 
 
+# How an index is read: whether negative positions count from the end, and what a bad one raises.
 ALONG, SLICES, WRAPPING = (False, RuntimeError), (False, IndexError), (True, IndexError)
 
 
 @primitive(input=_overwritten_back, values=_written_back, mutates=True, node_name="ScatterBackward0")
 def _write(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> None:
-    _apply(Action.WRITE, input, dim, index, values, how)
+    if index.numel():
+        replay_at(WRITE, input, dim, index, values, *how)
 
 
 @primitive(
@@ -98,7 +89,8 @@ def _write(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> 
     node_name="ScatterAddBackward0",
 )
 def _add(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> None:
-    _apply(Action.ADD, input, dim, index, values, how)
+    if index.numel():
+        replay_at(ADD, input, dim, index, values, *how)
 
 
 def _contributions(like: Tensor, dim: int, index: Tensor, include_self: bool) -> Tensor:
@@ -121,14 +113,17 @@ def _identity(reduce: str, like: Tensor) -> Number:
 
 
 def _reduced(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any, reduce: str, include_self: bool) -> None:
-    if values.dtype is not input.dtype:
-        raise RuntimeError(f"the values must have the target's dtype, {input.dtype}, not {values.dtype}")
+    if input.dtype.is_complex and reduce in ("amax", "amin"):
+        raise NotImplementedError(f"{reduce} is not implemented for {input.dtype}")
+    if not index.numel():
+        return
     if not include_self:
-        if index.numel():
-            read_at(fronts.expand(values.new_empty(()), input.shape), dim, index, *how)  # refuses before any write
         values, index = [each.clone() if may_overlap(each, input) else each for each in (values, index)]
-        _apply(Action.WRITE, input, dim, index, input.new_full((), _identity(reduce, input)), how)
-    _apply(ACTIONS[reduce], input, dim, index, values, how)
+        replay_at(WRITE, input, dim, index, input.new_full((), _identity(reduce, input)), *how)
+    if reduce == "prod" and input.dtype.is_complex:
+        _multiply_complex(input, dim, index, values, how)
+    else:
+        replay_at(ACTIONS[reduce], input, dim, index, values, *how)
     if reduce == "mean":
         whole = not (input.dtype.is_floating_point or input.dtype.is_complex)
         input.copy_(
@@ -168,7 +163,10 @@ def _multiplied_back(
     nonzero = values.masked_fill(zero, 1)
     zeros = _add((start == 0).to(int64), dim, index, zero.to(int64), SLICES)
     rest = _multiply(start.masked_fill(start == 0, 1), dim, index, nonzero, SLICES, "prod", True)
-    for_zero = read_as(rest.masked_fill(zeros != 1, 0), dim, index, values.shape)
+    # Of two zeros, each has the other as a factor. Their sum is zero too, but gives the second derivative.
+    both = _add(start.masked_fill(start != 0, 0), dim, index, values.masked_fill(~zero, 0), SLICES)
+    zeros, rest, both = (read_as(each, dim, index, values.shape) for each in (zeros, rest, both))
+    for_zero = (rest * (both - values).masked_fill(zeros == 1, 1)).masked_fill(zeros > 2, 0)
     others = for_zero.where(zero, read_as(result, dim, index, values.shape) / nonzero)
     to_input = grad * _multiply(one.expand(input.shape), dim, index, values, SLICES, "prod", True).conj()
     to_values = read_as(grad, dim, index, values.shape) * others.conj()
@@ -188,23 +186,6 @@ def _reducer(reduce: str) -> Any:
     return REDUCERS[reduce]
 
 
-def _cropped(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
-    """The part of a scatter's source that the index covers."""
-    wrap_dim(dim, input.ndim)
-    if src.dtype is not input.dtype:
-        raise RuntimeError("scatter(): Expected self.dtype to be equal to src.dtype")
-    if not index.numel():
-        return src.reshape(-1)[:0]
-    check_same_rank(index, input, "self")
-    if src.shape == index.shape:
-        return src
-    check_same_rank(index, src, "src")
-    sizes = index.shape or (1,)
-    if any(size > most for size, most in zip(sizes, src.shape or (1,))):
-        raise RuntimeError(f"Expected index {list(index.shape)} to be no larger than src {list(src.shape)}")
-    return (src if src.ndim else src[None])[tuple(map(slice, sizes))]
-
-
 @_with_row_major_copy
 @selector
 def scatter(
@@ -215,7 +196,7 @@ def scatter(
         raise TypeError("scatter() takes either src or value")
     if not isinstance(src, Tensor):
         src = fronts.expand(input.new_full((), value if src is None else src), index.shape)
-    values = _cropped(input, dim, index, src)
+    values = scatter_source(input, dim, index, src)
     if reduce == "multiply":
         return _multiply, input, dim, index, values, ALONG, "prod", True
     if reduce not in (None, "add"):
@@ -227,7 +208,7 @@ def scatter(
 @selector
 def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Any:
     """Adds each element of `src` where `scatter` would write it."""
-    return _add, input, dim, index, _cropped(input, dim, index, src), ALONG
+    return _add, input, dim, index, scatter_source(input, dim, index, src), ALONG
 
 
 @_with_row_major_copy
@@ -236,24 +217,14 @@ def scatter_reduce(
     input: Tensor, dim: int, index: Tensor, src: Tensor, reduce: str, *, include_self: bool = True
 ) -> Any:
     """Combines what `scatter` would write to each place, by "sum", "prod", "mean", "amax" or "amin"."""
-    return _reducer(reduce), input, dim, index, _cropped(input, dim, index, src), ALONG, reduce, include_self
-
-
-def _slices(input: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
-    """Checks that a source has one slice for each position."""
-    check_vector(index)
-    wanted = list(input.shape) or [1]
-    wanted[wrap_dim(dim, input.ndim)] = index.numel()
-    if (list(source.shape) or [1]) != wanted or source.dtype is not input.dtype:
-        raise RuntimeError(f"the source must be {input.dtype} {wanted}, but is {source.dtype} {list(source.shape)}")
-    return source
+    return _reducer(reduce), input, dim, index, scatter_source(input, dim, index, src), ALONG, reduce, include_self
 
 
 @_with_row_major_copy
 @selector
 def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Any:
     """Adds `alpha` times each slice of `source` to the slice at its position along `dim`."""
-    values = _slices(input, dim, index, source)
+    values = slice_source(input, dim, index, source)
     return _add, input, dim, index, values if alpha == 1 else values * values.new_full((), alpha), SLICES
 
 
@@ -262,7 +233,7 @@ def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: 
 def index_copy(input: Tensor, dim: int, index: Tensor, source: Tensor) -> Any:
     """Writes each slice of `source` to its position along `dim`."""
     check_long(index)
-    return _write, input, dim, index, _slices(input, dim, index, source), SLICES
+    return _write, input, dim, index, slice_source(input, dim, index, source), SLICES
 
 
 @_with_row_major_copy
@@ -271,7 +242,7 @@ def index_reduce(
     input: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, *, include_self: bool = True
 ) -> Any:
     """Combines the slices of `source` that go to each position along `dim`, by "prod", "mean", "amax" or "amin"."""
-    return _reducer(reduce), input, dim, index, _slices(input, dim, index, source), SLICES, reduce, include_self
+    return _reducer(reduce), input, dim, index, slice_source(input, dim, index, source), SLICES, reduce, include_self
 
 
 @public(inplace=True)

@@ -8,7 +8,8 @@ from typing import Any
 
 from bt._core import views as fronts
 from bt._core.dtypes import DType
-from bt._core.layout import broadcast_shapes, int_tuple, wrap_dim, wrap_dims
+from bt._core.layout import broadcast_shapes, int_tuple, wrap_dim
+from bt._core.shortcuts import shortcut
 from bt._core.tensor import Tensor
 from bt._ops.declare import attribute, function, method, primitive, public
 from bt._ops.devices import contiguous_format
@@ -40,14 +41,15 @@ _view = primitive(input=_reshaped_back)(fronts.view)
 _reshape = primitive(input=_reshaped_back, node_name="ViewBackward0")(fronts.reshape)
 _permute = primitive(input=_permuted_back)(fronts.permute)
 _expand = primitive(input=lambda grad: grad)(fronts.expand)  # the engine sums a gradient to its tensor's size
-view, expand = method(_view), method(_expand)
-reshape, permute = public()(_reshape), public()(_permute)
+view, expand = method(shortcut("reshaped")(_view)), method(_expand)
+reshape, permute = public()(shortcut("reshaped")(_reshape)), public()(_permute)
 squeeze = public()(primitive(input=_reshaped_back)(fronts.squeeze))
 unsqueeze = public()(primitive(input=_reshaped_back)(fronts.unsqueeze))
 transpose = public()(primitive(input=lambda grad, dim0, dim1: grad.transpose(dim0, dim1))(fronts.transpose))
 t = public()(primitive(input=lambda grad: grad.t())(fronts.t))
 narrow = public()(primitive(input=_padded_back, node_name="SliceBackward0")(fronts.narrow))
 select = public()(primitive(input=_selected_back)(fronts.select))
+flatten, movedim = public()(fronts.flatten), public("moveaxis")(fronts.movedim)
 
 
 @method
@@ -66,18 +68,6 @@ def reshape_as(self: Tensor, other: Tensor) -> Tensor:
 def expand_as(self: Tensor, other: Tensor) -> Tensor:
     """A view broadcast to another tensor's shape."""
     return expand(self, other.shape)
-
-
-@public()
-def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
-    """The tensor with a range of axes merged into one."""
-    shape = tuple(input.shape)
-    start, end = wrap_dim(start_dim, len(shape)), wrap_dim(end_dim, len(shape))
-    if start > end:
-        raise RuntimeError("flatten() has invalid args: start_dim cannot come after end_dim")
-    if start == end and shape:
-        return input
-    return reshape(input, *shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :])
 
 
 @attribute
@@ -124,18 +114,6 @@ def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
 def swapdims(input: Tensor, dim0: int, dim1: int) -> Tensor:
     """A view with two axes swapped."""
     return transpose(input, dim0, dim1)
-
-
-@public("moveaxis")
-def movedim(input: Tensor, source: int | Sequence[int], destination: int | Sequence[int]) -> Tensor:
-    """A view with some axes moved to new positions, and the others in their old order."""
-    moved, places = wrap_dims(source, input.ndim), wrap_dims(destination, input.ndim)
-    if len(moved) != len(places):
-        raise RuntimeError(f"movedim: source {source} and destination {destination} must have as many dims")
-    order = [axis for axis in range(input.ndim) if axis not in moved]
-    for place, axis in sorted(zip(places, moved)):
-        order.insert(place, axis)
-    return permute(input, order[: input.ndim])
 
 
 @public()

@@ -38,6 +38,8 @@ cdef struct Job:
     Split split
     idx parts  # of each outer position
     bint far  # the target is too large for the cache
+    bint gapless  # each operand is contiguous along the operations, which only read, write or add
+    idx pace  # bytes of the next outer position's slots to prefetch for every four operations
     bint failed
 
 cdef struct Range:
@@ -100,6 +102,38 @@ cdef inline size_t slot_at(const char* index, idx wrap) noexcept nogil:
     return slot + (wrap & (slot >> 63))
 
 
+cdef inline idx replay_fours(Action action, cell* slots, size_t size, cell* values, const size_t* indices, idx count,
+                             const char* ahead, idx pace) noexcept nogil:
+    """The case with no gaps, four operations a turn. Returns how many it did before an index that needs a look."""
+    cdef idx done = 0
+    cdef size_t a, b, c, d
+    while done + 4 <= count:
+        a, b, c, d = indices[done], indices[done + 1], indices[done + 2], indices[done + 3]
+        if a >= size or b >= size or c >= size or d >= size:
+            break
+        prefetch(ahead)
+        act(action, slots + a, values + done)
+        act(action, slots + b, values + done + 1)
+        act(action, slots + c, values + done + 2)
+        act(action, slots + d, values + done + 3)
+        ahead += pace
+        done += 4
+    return done
+
+
+cdef idx replay_gapless(const Job* job, const Part* part, cell* slots) noexcept nogil:
+    """Stands apart from the general loops, whose many variables would crowd these out of the registers."""
+    cdef cell* values = <cell*>part.values + part.first
+    cdef const size_t* indices = <const size_t*>part.indices + part.first
+    cdef idx count = part.stop - part.first, size = job.history.slots, pace = job.pace
+    cdef const char* ahead = part.target + (job.outer[job.rank - 1].step[1] if pace else 0)
+    if job.history.action == READ:
+        return replay_fours(READ, slots, size, values, indices, count, ahead, pace)
+    if job.history.action == WRITE:
+        return replay_fours(WRITE, slots, size, values, indices, count, ahead, pace)
+    return replay_fours(ADD, slots, size, values, indices, count, ahead, pace)
+
+
 cdef inline bint replay_cells(Action action, const Job* job, Part part, cell* _example) noexcept nogil:
     """Slots of one element. Returns whether every index was in range."""
     cdef idx value_step = job.history.order.step[0], slot_step = job.history.order.step[1]
@@ -110,7 +144,9 @@ cdef inline bint replay_cells(Action action, const Job* job, Part part, cell* _e
     cdef idx[BLOCK + AHEAD] offsets
     cdef idx i, count, start = part.first
     if span == slots and not job.far:
-        for i in range(part.first, part.stop):
+        if job.gapless:
+            start += replay_gapless(job, &part, <cell*>part.target)
+        for i in range(start, part.stop):
             slot = slot_at(part.indices + i * index_step, wrap)
             if slot >= slots:
                 return False
@@ -248,6 +284,11 @@ cdef int replay(const Replay* history, Axis* others, int rank) except -1:
     job.row = take_axis(others, &rank, nearest)
     job.history, job.outer, job.rank, job.failed = history[0], others, rank, False
     job.far = history.slots * history.order.step[1] > CACHED_BYTES
+    job.gapless = (history.action <= ADD and history.order.step[0] == size == history.order.step[1]
+                   and history.order.step[2] == 8)
+    job.pace = ceil_div(4 * history.slots * size, history.order.size) if rank and job.gapless else 0
+    if job.pace > 128:  # most lines would go unused
+        job.pace = 0
     cdef bint whole_rows = job.row.size > 1 and job.row.step[2] == 0
     cdef double cost = cells * (0.05 * size + 4.0 / job.row.size if whole_rows else 1.0 + job.far)
     cdef idx outer = cell_count(others, rank), threads = threads_for(cells, cost)
