@@ -32,6 +32,8 @@ class Adam(Elementwise):
         decoupled_weight_decay: bool = False,
     ) -> None:
 
+        if foreach and not capturable and any(isinstance(value, Tensor) for value in (lr, *betas)):
+            raise ValueError("with foreach=True, a Tensor lr or beta needs capturable=True")
         super().__init__(
             params,
             dict(

@@ -9,6 +9,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from bt._core.dtypes import promote_types
 from bt._core.tensor import Tensor
 from bt.utils.hooks import RemovableHandle, add_hook
 
@@ -51,10 +52,12 @@ def _with_hooks(step: Hook) -> Hook:
 
 
 def _restored(value: Any, parameter: Tensor) -> Any:
-    """A copy of saved state in the parameter's precision. Scalars keep theirs, as they are counters and rates."""
+    """A copy of saved state in the parameter's precision. Scalars are never narrowed, as they are rates."""
     if isinstance(value, Tensor):
-        follows = parameter.is_floating_point() and value.is_floating_point() and (value.ndim or not parameter.ndim)
-        return value.detach().to(parameter.dtype if follows else value.dtype, copy=True)
+        dtype = parameter.dtype if parameter.is_floating_point() and value.is_floating_point() else value.dtype
+        return value.detach().to(
+            promote_types(dtype, value.dtype) if value.ndim == 0 < parameter.ndim else dtype, copy=True
+        )
     if isinstance(value, dict):
         return {
             key: copy.deepcopy(item) if key == "step" else _restored(item, parameter) for key, item in value.items()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import bt
+from bt._core.dtypes import as_dtype
 from bt._core.members import module_call
 from bt._core.tensor import Tensor
 from bt.autograd import no_grad
@@ -24,6 +25,7 @@ from bt.nn.modules._calling import (
 from bt.nn.modules._members import REGISTRATION_HOOKS
 from bt.nn.modules._state import EXTRA_STATE, Stateful
 from bt.nn.modules._state import _IncompatibleKeys as _IncompatibleKeys
+from bt.nn.parameter import is_lazy
 from bt.utils.hooks import RemovableHandle, add_hook
 
 __all__ = ["Module"]
@@ -61,6 +63,7 @@ class Module(Stateful):
             raise TypeError(f"{type(self).__name__}.__init__() takes no arguments, but got {[*args, *kwargs]}")
         fields = self.__dict__
         fields.update(training=True, _parameters={}, _buffers={}, _non_persistent_buffers_set=set(), _modules={})
+        fields["_is_full_backward_hook"] = None  # PyTorch reads it from a pickled module
         for table in _HOOK_TABLES:
             fields[table] = OrderedDict()
         if self.call_super_init:
@@ -123,7 +126,7 @@ class Module(Stateful):
                     if grad is not None:
                         grad.data = fn(grad)
         for name, buffer in self._buffers.items():
-            if bt.nn.parameter.is_lazy(buffer):
+            if is_lazy(buffer):
                 buffer.data = fn(buffer)
             elif buffer is not None:
                 self._buffers[name] = fn(buffer)
@@ -131,27 +134,14 @@ class Module(Stateful):
 
     def to(self, *args: Any, memory_format: Any = None, **kwargs: Any) -> Self:
         """Converts the module in place, with the arguments of `Tensor.to`. Integer tensors keep their dtype."""
-        target = bt.empty(0, dtype=bt.bool, device="meta")
-        chosen = [*args, *kwargs.values()]
-        dtype = target.to(
-            *(value.dtype if isinstance(value, Tensor) else value for value in chosen if _names_dtype(value))
-        ).dtype
-        wants_dtype = any(map(_names_dtype, chosen))
-        if wants_dtype and not (dtype.is_floating_point or dtype.is_complex):
-            raise TypeError(
-                f"nn.Module.to only accepts floating point or complex dtypes, but got desired dtype={dtype}"
-            )
-        if unknown := kwargs.keys() - {"device", "dtype", "tensor", "non_blocking"}:
-            raise TypeError(f"to() got unexpected keyword arguments {sorted(unknown)}")
-        devices = [
-            getattr(value, "device", value) for value in chosen if not isinstance(value, bool | type | bt.dtype | None)
-        ]
-        device = bt.empty(0, device=devices[0]).device if devices else None
+        device, dtype = _device_and_dtype(*args, **kwargs)
+        if dtype is not None and not (dtype.is_floating_point or dtype.is_complex):
+            raise TypeError(f"a module can be converted to a floating point or complex dtype, not to {dtype}")
 
         def convert(tensor: Tensor) -> Tensor:
             if tensor.is_meta and device is not None and device.type != "meta":
                 raise NotImplementedError("Cannot copy out of meta tensor; no data! Use Module.to_empty() instead.")
-            converts = wants_dtype and (tensor.is_floating_point() or tensor.is_complex())
+            converts = tensor.is_floating_point() or tensor.is_complex()
             layout = memory_format if tensor.ndim in (4, 5) else None
             return tensor.to(device=device, dtype=dtype if converts else None, memory_format=layout)
 
@@ -251,8 +241,17 @@ class Module(Stateful):
         return _addindent("\n".join([f"{self._get_name()}(", *filter(None, [settings]), *children]), 2) + "\n)"
 
 
-def _names_dtype(value: Any) -> bool:
-    return isinstance(value, Tensor | type | bt.dtype)
+def _device_and_dtype(
+    *args: Any, device: Any = None, dtype: Any = None, tensor: Tensor | None = None, non_blocking: bool = False
+) -> tuple[Any, Any]:
+    for argument in (*args, tensor):
+        if isinstance(argument, Tensor):
+            device, dtype = argument.device, argument.dtype
+        elif isinstance(argument, type | bt.dtype):
+            dtype = argument
+        elif argument is not None and not isinstance(argument, bool):
+            device = argument
+    return None if device is None else bt.device(device), None if dtype is None else as_dtype(dtype)
 
 
 def register_module_forward_pre_hook(hook: Hook) -> RemovableHandle:

@@ -18,7 +18,6 @@ from bt.nn.utils.spectral_norm import (
     random_directions,
     unit,
 )
-from bt.nn.utils.weight_norm import slice_norms
 
 
 def _tensor_named(module: Module, name: str) -> Tensor:
@@ -33,10 +32,10 @@ class _WeightNorm(Module):
         self.dim = -1 if dim is None else dim
 
     def forward(self, lengths: Tensor, direction: Tensor) -> Tensor:
-        return direction * (lengths / slice_norms(direction, self.dim))
+        return direction * (lengths / bt.norm_except_dim(direction, 2, self.dim))
 
     def right_inverse(self, weight: Tensor) -> tuple[Tensor, Tensor]:
-        return slice_norms(weight, self.dim), weight
+        return bt.norm_except_dim(weight, 2, self.dim), weight
 
 
 def _rename_old_keys(name: str, state_dict: dict[str, Any], prefix: str, *_: Any) -> None:

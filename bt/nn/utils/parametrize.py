@@ -38,7 +38,8 @@ def _check_alike(result: Any, model: Tensor) -> None:
         raise ValueError(f"a parametrization must return a tensor, not {type(result).__name__}")
     if (result.dtype, result.shape) != (model.dtype, model.shape):
         raise ValueError(
-            f"without unsafe=True, a parametrization may not turn {model.dtype} of {model.shape} into {result.dtype} of {result.shape}"
+            f"without unsafe=True, a parametrization may not turn {model.dtype} of {model.shape} "
+            f"into {result.dtype} of {result.shape}"
         )
 
 

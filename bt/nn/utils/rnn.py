@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bt._core.tensor import Tensor
-
 import bt
+from bt._core.tensor import Tensor
 
 __all__ = [
     "PackedSequence",

@@ -11,14 +11,6 @@ from bt.nn.parameter import Parameter, is_lazy
 from bt.nn.utils._computed import find_hook, take_hook
 
 
-def slice_norms(weight: Tensor, dim: int) -> Tensor:
-    """The norm of each slice along an axis, shaped to broadcast. Axis -1 stands for the whole tensor."""
-    if dim == -1:
-        return bt.linalg.vector_norm(weight)
-    others = [axis for axis in range(weight.ndim) if axis != dim % weight.ndim]
-    return bt.linalg.vector_norm(weight, dim=others, keepdim=True) if others else weight.abs()
-
-
 class WeightNorm:
     """The hook that computes a weight from its `_g` and `_v`."""
 
@@ -28,7 +20,7 @@ class WeightNorm:
     def compute_weight(self, module: Module) -> Tensor:
         """The direction, scaled to the length."""
         direction = getattr(module, f"{self.name}_v")
-        return direction * (getattr(module, f"{self.name}_g") / slice_norms(direction, self.dim))
+        return direction * (getattr(module, f"{self.name}_g") / bt.norm_except_dim(direction, 2, self.dim))
 
     def __call__(self, module: Module, inputs: Any) -> None:
         setattr(module, self.name, self.compute_weight(module))
@@ -41,7 +33,7 @@ def weight_norm(module: Module, name: str = "weight", dim: int | None = 0) -> Mo
         raise RuntimeError(f"'{name}' already has a weight norm")
     if is_lazy(weight):
         raise ValueError("run a lazy module once before normalising its weight")
-    module.register_parameter(f"{name}_g", Parameter(slice_norms(weight, hook.dim)))
+    module.register_parameter(f"{name}_g", Parameter(bt.norm_except_dim(weight, 2, hook.dim)))
     module.register_parameter(f"{name}_v", Parameter(weight.detach()))
     delattr(module, name)
     hook(module, ())
