@@ -4,6 +4,7 @@ import pytest
 
 import bt
 from bt.compat import crosscheck
+from tests.threads import assert_same_bits
 
 FUSED = [
     ("SGD", {}),
@@ -29,14 +30,8 @@ def stepped(torch, name, options, dtype):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize(("name", "options"), FUSED)
 def test_fused_steps(name, options, dtype):
-    expected = crosscheck(stepped, name, options, dtype, gradients=0, raises=False)
-    before = bt.get_num_threads()
-    try:
-        for threads in (1, 2, 3, 7):
-            bt.set_num_threads(threads)
-            assert all(map(bt.equal, stepped(bt, name, options, dtype), expected))
-    finally:
-        bt.set_num_threads(before)
+    crosscheck(stepped, name, options, dtype, gradients=0, raises=False)
+    assert_same_bits(lambda: stepped(bt, name, options, dtype))
 
 
 def test_a_step_counts_as_a_write():
@@ -72,13 +67,15 @@ def test_hooks_run_once_through_a_subclass():
 
 @pytest.mark.parametrize(("name", "options"), FUSED)
 def test_differentiable_steps(name, options):
-    def run(torch, start, grad):
+    def run(start, grad):
         weight = start.clone()
         weight.grad = grad
-        getattr(torch.optim, name)([weight], lr=0.1, differentiable=True, **options).step()
+        optimizer = getattr(bt.optim, name)([weight], lr=0.1, differentiable=True, **options)
+        optimizer.step()
+        optimizer.step()
         return weight
 
-    crosscheck(run, *(bt.linspace(1, end, 3).double().requires_grad_() for end in (2, 3)), raises=False)
+    assert bt.autograd.gradcheck(run, [bt.linspace(1, end, 3).double().requires_grad_() for end in (2, 3)])
 
 
 @pytest.mark.parametrize("search", [None, "strong_wolfe"])

@@ -73,17 +73,17 @@ def test_jumping_to_an_epoch(name):
 @pytest.mark.parametrize("exponential", [False, True])
 def test_weight_averaging(exponential):
     def run(torch):
-        swa, model = torch.optim.swa_utils, torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.BatchNorm1d(3))
+        swa, model = torch.optim.swa_utils, torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.BatchNorm1d(3)).double()
         average = swa.AveragedModel(model, multi_avg_fn=swa.get_ema_multi_avg_fn(0.7) if exponential else None)
         optimizer = torch.optim.SGD(model.parameters(), lr=0.5)
         scheduler, rates = swa.SWALR(optimizer, 0.1, 3), []
         for _ in range(5):
-            model(torch.rand(4, 2)).sin().sum().backward()
+            model(torch.rand(4, 2).double()).sin().sum().backward()
             optimizer.step()
             scheduler.step()
             average.update_parameters(model)
             rates += scheduler.get_last_lr()
-        swa.update_bn([torch.rand(4, 2) for _ in range(2)], average)
+        swa.update_bn([torch.rand(4, 2).double() for _ in range(2)], average)
         return dict(average.state_dict()), torch.tensor(rates)
 
     crosscheck(run, seed=0, gradients=0, raises=False)

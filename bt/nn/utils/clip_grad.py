@@ -30,7 +30,7 @@ def get_total_norm(
     if order == 2 and (value := joint_norm(parts)) is not None and math.isfinite(value):
         return parts[0].new_full((), value, dtype=bt.float64).to(parts[0].dtype)
     with bt.no_grad():
-        norm = bt.linalg.vector_norm(bt.stack([bt.linalg.vector_norm(part, order) for part in parts]), order)
+        norm = bt.stack([part.norm(order) for part in parts]).norm(order)
     if error_if_nonfinite and not norm.isfinite():
         raise RuntimeError(f"The total norm of order {order} is non-finite, so it cannot be clipped")
     return norm

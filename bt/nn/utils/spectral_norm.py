@@ -21,7 +21,7 @@ def as_matrix(weight: Tensor, dim: int) -> Tensor:
 
 
 def unit(vector: Tensor, eps: float) -> Tensor:
-    return vector / bt.linalg.vector_norm(vector).clamp(min=eps)
+    return vector / vector.norm().clamp(min=eps)
 
 
 def random_directions(matrix: Tensor, eps: float) -> list[Tensor]:
