@@ -1,4 +1,4 @@
-"""`pytest --bt` runs a PyTorch project's tests on bt, and `pytest --bt-check` also repeats each operation on PyTorch."""
+"""`pytest --bt` runs a PyTorch project's tests on bt; `--bt-check` also repeats each operation on PyTorch."""
 
 from collections.abc import Generator
 from typing import Any

@@ -13,6 +13,7 @@ from typing import Any
 import bt
 from bt import Tensor
 from bt._core.graph import edge_to
+from bt._ops.interception import disabled_torch_function
 from bt.func.batched import for_each_sample, top_level
 from bt.func.batching import levels, rewrapped, unwrapped
 from bt.utils._pytree import tree_flatten, tree_leaves, tree_map, tree_map_only
@@ -21,16 +22,22 @@ Argnums = int | tuple[int, ...]
 Function = Callable[..., Any]
 
 
-def _depends_on_others(outputs: list[Tensor], own: list[Tensor]) -> bool:
-    """Whether the graph reaches a leaf beyond this transform's own, so that somebody may differentiate again."""
-    seen = {edge_to(tensor) for tensor in own if tensor.is_leaf} | {None}
-    stack = [edge_to(output) for output in outputs]
+class _Leaf(Tensor):
+    """An input that a transform made differentiable. Outside that transform nobody can ask for its gradient."""
+
+    __torch_function__ = disabled_torch_function
+    in_use = True
+
+
+def _can_be_differentiated(outputs: list[Tensor]) -> bool:
+    """Whether the graph reaches a leaf of the program's, or of a transform that is still running."""
+    seen, stack = {None}, [edge_to(output) for output in outputs]
     while stack:
         if (node := stack.pop()) not in seen:
-            if node.edges is None:
+            if node.edges is None and getattr(node.variable, "in_use", True):
                 return True
             seen.add(node)
-            stack += node.edges
+            stack += node.edges or ()
     return False
 
 
@@ -38,7 +45,7 @@ def _differentiable(tensor: Any, sizes: tuple[int, ...]) -> Tensor:
     if not isinstance(tensor, Tensor):
         raise ValueError(f"only tensors can be differentiated by, not {type(tensor).__name__}")
     real = unwrapped(tensor, sizes)
-    return real.view_as(real) if real.requires_grad and bt.is_grad_enabled() else real.detach().requires_grad_()
+    return real.view_as(real) if real.requires_grad and bt.is_grad_enabled() else Tensor._make_subclass(_Leaf, real, True)
 
 
 def vjp(func: Function, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
@@ -53,7 +60,9 @@ def vjp(func: Function, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]
         if not all(isinstance(leaf, Tensor) and (leaf.is_floating_point() or leaf.is_complex()) for leaf in results):
             raise RuntimeError("the function must return floating-point or complex tensors")
         outputs = [unwrapped(leaf, sizes) for leaf in results]
-    connected = bt.is_grad_enabled() and _depends_on_others(outputs, inputs)
+    for input in inputs:
+        input.in_use = False
+    connected = bt.is_grad_enabled() and _can_be_differentiated(outputs)
 
     def pullback(cotangents: Any, retain_graph: bool = True, create_graph: bool | None = None) -> Any:
         if (level := top_level(cotangents)) > len(sizes):
