@@ -51,19 +51,27 @@ def is_conj(input: Tensor) -> bool:
 
 def _check_parts(name: str, first: Tensor, second: Tensor) -> None:
     check_tensors(name, first, second)
+    if first.dtype.name == second.dtype.name == "float16":
+        raise NotImplementedError(f"{name}() of float16 parts needs complex32, which is not implemented")
     if first.dtype.name not in ("float32", "float64") or first.dtype is not second.dtype:
         raise RuntimeError(f"Expected two float32 or two float64 tensors, but got {first.dtype} and {second.dtype}")
 
 
-@function
 @primitive(real=lambda grad: grad.real, imag=lambda grad: grad.imag)
-def complex(real: Tensor, imag: Tensor) -> Tensor:
-    """Complex numbers from their real and imaginary parts."""
-    _check_parts("complex", real, imag)
+def _complex(real: Tensor, imag: Tensor) -> Tensor:
     result = empty_like(real == imag, dtype=real.dtype.to_complex())  # the layout of any pointwise result
     result.real.copy_(real)
     result.imag.copy_(imag)
     return result
+
+
+@function
+def complex(real: Tensor, imag: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """Complex numbers from their real and imaginary parts."""
+    _check_parts("complex", real, imag)
+    if out is not None and out.dtype is not real.dtype.to_complex():
+        raise RuntimeError(f"complex() writes {real.dtype.to_complex()}, but `out` has dtype {out.dtype}")
+    return _complex(real, imag, out=out)
 
 
 @function
@@ -74,7 +82,7 @@ def complex(real: Tensor, imag: Tensor) -> Tensor:
 def polar(abs: Tensor, angle: Tensor) -> Tensor:
     """Complex numbers from their magnitudes and angles."""
     _check_parts("polar", abs, angle)
-    return complex(abs * angle.cos(), abs * angle.sin())
+    return _complex(abs * angle.cos(), abs * angle.sin())
 
 
 @pointwise(input=no_gradient, floating=True, body=True, node_name="AngleBackward0")

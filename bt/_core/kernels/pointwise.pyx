@@ -205,7 +205,8 @@ cdef inline Access access_to(const Operand* operand, int loop_code, bint is_inpu
 
 
 cdef inline bint is_column(const Operand* operand) noexcept nogil:
-    return operand.rank > 1 and operand.axes[operand.rank - 1].step[0] == 0
+    cdef const Axis* row = &operand.axes[operand.rank - 1]
+    return operand.rank > 1 and row.step[0] == 0 and row.size >= 8
 
 
 cdef inline void fill_with(word* out, word value, idx count) noexcept nogil:

@@ -8,6 +8,7 @@ from typing import Any
 import bt
 from bt._core.tensor import Tensor
 from bt.nn import functional as F
+from bt.nn.modules.attention import MultiheadAttention as MultiheadAttention
 from bt.nn.modules.module import Module
 from bt.nn.parameter import Parameter
 
