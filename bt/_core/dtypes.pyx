@@ -1,5 +1,6 @@
 """Element types and their promotion."""
 cimport cython
+from cpython.object cimport PyTypeObject
 
 from bt._core.kernels cimport elements as e
 
@@ -33,6 +34,8 @@ cdef class DType:
             raise RuntimeError(f"Unknown Complex ScalarType for {self}")
         return self if self.kind == COMPLEX else COMPLEX_OF.get(self, complex64)
 
+
+(<PyTypeObject*>DType).tp_name = "bt.dtype"  # its public name, which in Cython is taken by variables
 
 cdef list by_code = [None] * e.DTYPES
 DTYPES = {}

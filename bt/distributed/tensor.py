@@ -1,6 +1,5 @@
 """Sharded tensors are not implemented. Libraries import the class to ask whether a tensor is one."""
 
+from bt._absent import absent_class
 
-class DTensor:
-    def __init__(self, *args: object, **kwargs: object) -> None:
-        raise NotImplementedError("torch.distributed.tensor.DTensor is not implemented in bt")
+DTensor = absent_class("distributed.tensor.DTensor")
