@@ -12,14 +12,21 @@ from bt._core.tensor import Tensor, allocate, detached, from_storage
 from bt.storage import STORAGE_CLASSES, TypedStorage, UntypedStorage, _StorageBase
 
 
+def _compact(tensor: Tensor) -> Tensor:
+    """Checks that a copy of the tensor would be no larger than what the file holds of it."""
+    if tensor.nbytes > tensor._storage.nbytes:
+        raise NotImplementedError("loading an expanded tensor that needs converting is not implemented")
+    return tensor
+
+
 def _rebuild_tensor(storage: _StorageBase, storage_offset: int, size: Any, stride: Any) -> Tensor:
-    return from_storage(storage._memory, storage.dtype, size, stride, storage_offset)
+    return from_storage(storage._memory, storage._element, size, stride, storage_offset)
 
 
 def _rebuild_tensor_v2(
     storage: _StorageBase, offset: int, size: Any, stride: Any, requires_grad: bool, hooks: Any, metadata: Any = None
 ) -> Tensor:
-    return _rebuild_tensor_v3(storage, offset, size, stride, requires_grad, hooks, storage.dtype, metadata)
+    return _rebuild_tensor_v3(storage, offset, size, stride, requires_grad, hooks, storage._element, metadata)
 
 
 def _rebuild_tensor_v3(
@@ -35,9 +42,7 @@ def _rebuild_tensor_v3(
     tensor = from_storage(storage._memory, dtype, size, stride, offset)
     for pending in ("conj", "neg"):  # PyTorch saves these views without applying them
         if metadata and metadata.get(pending):
-            if tensor.numel() * dtype.itemsize > storage.nbytes():
-                raise NotImplementedError(f"loading an expanded {pending} view is not implemented")
-            tensor = getattr(tensor, pending)()
+            tensor = getattr(_compact(tensor), pending)()
     tensor.requires_grad = requires_grad
     return tensor
 
@@ -48,7 +53,7 @@ def _rebuild_meta_tensor_no_storage(dtype: DType, size: Any, stride: Any, requir
 
 
 def _rebuild_device_tensor_from_cpu_tensor(data: Tensor, dtype: DType, device: Any, requires_grad: bool) -> Tensor:
-    return data.to(dtype).requires_grad_(requires_grad)
+    return _compact(data).to(dtype).requires_grad_(requires_grad)
 
 
 def _rebuild_parameter(data: Tensor, requires_grad: bool, hooks: Any) -> Tensor:

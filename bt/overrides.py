@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import bt
 from bt._core.modes import ModeBlock
 from bt._core.tensor import Tensor
 from bt._ops.interception import IGNORE_SUBCLASSES, active_modes, dispatch, overriding_arguments, set_active_modes
@@ -53,6 +54,13 @@ def is_tensor_like(inp: Any) -> bool:
 def is_tensor_method_or_property(func: Any) -> bool:
     """Whether a function passed to `__torch_function__` is a method of `Tensor`."""
     return getattr(Tensor, getattr(func, "__name__", ""), None) is func
+
+
+def resolve_name(f: Any) -> str | None:
+    """The public name of a function passed to `__torch_function__`, such as "torch.add"."""
+    name = getattr(f, "__name__", "")
+    homes = {"torch": bt, "torch.Tensor": Tensor, "torch.nn.functional": bt.nn.functional}
+    return next((f"{path}.{name}" for path, home in homes.items() if vars(home).get(name) is f), None)
 
 
 def get_default_nowrap_functions() -> set[Any]:

@@ -33,11 +33,14 @@ class _StorageBase:
     """What both kinds of storage do, through a flat tensor of their elements."""
 
     _memory: Storage
-    dtype: DType
     is_cuda = is_sparse = False
 
+    @property
+    def _element(self) -> DType:
+        return getattr(self, "dtype", _BYTE)
+
     def _flat(self) -> Tensor:
-        return from_storage(self._memory, self.dtype, (self.size(),), (1,))
+        return from_storage(self._memory, self._element, (self.size(),), (1,))
 
     def _around(self, memory: Storage) -> Any:
         raise NotImplementedError
@@ -52,13 +55,13 @@ class _StorageBase:
 
     def size(self) -> int:
         """The number of elements."""
-        return self._memory.nbytes // self.dtype.itemsize
+        return self._memory.nbytes // self._element.itemsize
 
     __len__ = size
 
     def element_size(self) -> int:
         """The bytes of one element."""
-        return self.dtype.itemsize
+        return self._element.itemsize
 
     def data_ptr(self) -> int:
         """The address of the first byte."""
@@ -79,7 +82,7 @@ class _StorageBase:
         if index.step not in (None, 1):
             raise RuntimeError(f"Trying to slice with a step of {index.step}, but only a step of 1 is supported")
         start, stop, _ = index.indices(self.size())
-        size = self.dtype.itemsize
+        size = self._element.itemsize
         return self._around(Storage.from_buffer(memoryview(self._memory)[start * size : stop * size]))
 
     def __setitem__(self, index: int | slice, value: Any) -> None:
@@ -129,7 +132,7 @@ class _StorageBase:
 
     def resize_(self, size: int) -> Any:
         """Sets the number of elements. Shrinking frees nothing, since tensors may still reach the rest."""
-        self._memory.resize(size * self.dtype.itemsize)
+        self._memory.resize(size * self._element.itemsize)
         return self
 
     def is_pinned(self, device: DeviceLike = None) -> bool:
@@ -161,15 +164,13 @@ class _StorageBase:
 
     def __repr__(self) -> str:
         lines = ["..."] if self._memory.is_meta else [f" {value}" for value in self]
-        typed = f"dtype={self.dtype}, " if isinstance(self, TypedStorage) else ""
+        typed = f"dtype={self._element}, " if isinstance(self, TypedStorage) else ""
         kind = "TypedStorage" if typed else "UntypedStorage"
         return "\n".join([*lines, f"[torch.storage.{kind}({typed}device={self.device}) of size {len(self)}]"])
 
 
 class UntypedStorage(_StorageBase):
     """A buffer of bytes that tensors view, made from a length or a sequence of bytes."""
-
-    dtype = _BYTE
 
     def __new__(cls, size: Any = 0, *, device: DeviceLike = None) -> UntypedStorage:
         return cls.of(size if isinstance(size, Storage) else _new_memory(size, _BYTE, device))
@@ -263,6 +264,8 @@ def _from_descriptor(sent: Any, nbytes: int) -> UntypedStorage:
 
 class TypedStorage(_StorageBase):
     """A storage seen as elements of one dtype, made from a length, a sequence or an `UntypedStorage`."""
+
+    dtype: DType
 
     def __init__(
         self,

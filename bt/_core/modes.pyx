@@ -47,3 +47,9 @@ cdef class ModeBlock:
         cdef size_t mask = self._mask, bits
         bits, self.outer = self.outer
         set_modes(get_modes() & ~mask | bits)
+
+    def __getstate__(self):
+        return vars(self)  # a copy has no block open
+
+    def __getnewargs__(self):
+        return ()

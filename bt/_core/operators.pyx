@@ -8,6 +8,7 @@ from cpython.object cimport PyTypeObject
 
 from bt._core.copying cimport copy_as, copy_into
 from bt._core.graph cimport check_overwritable
+from bt._core.interop cimport from_array
 from bt._core.modes cimport IGNORE_SUBCLASSES, INFERENCE, INTERCEPT_ALL, NO_GRAD, get_modes, set_modes
 from bt._core.rules cimport MAX_PARAMETERS, RuleNode, start_node
 from bt._core.scalars cimport Scalar, read_scalar
@@ -364,16 +365,17 @@ cdef class Infix(Form):
         self.reflected = reflected
 
     cdef object run(self, Call call, TensorBase target):
-        cdef PyObject* swapped[2]
+        cdef PyObject* operands[2]
         cdef Scalar scalar
         if call.positional != 2 or call.keywords != NULL:
             raise TypeError(f"{self.__name__}() takes exactly one argument")
         other = <object>call.values[1]
-        if not (isinstance(other, TensorBase) or read_scalar(other, &scalar) or isinstance(other, array_class)):
-            return NotImplemented
-        if self.reflected:
-            swapped[0], swapped[1] = call.values[1], call.values[0]
-            call.values = swapped
+        if not (isinstance(other, TensorBase) or read_scalar(other, &scalar)):
+            if not isinstance(other, array_class):
+                return NotImplemented
+            other = from_array(other)
+        operands[self.reflected], operands[not self.reflected] = call.values[0], <PyObject*>other
+        call.values = operands
         return self.inner().run(call, None)
 
 

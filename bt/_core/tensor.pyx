@@ -311,16 +311,6 @@ def view_as_class(input, cls):
     return view
 
 
-def swap_contents(TensorBase a not None, TensorBase b not None):
-    """Exchanges the elements, gradients and `requires_grad` of two leaves."""
-    if a.node is not None or b.node is not None or a.accumulator != NULL or b.accumulator != NULL:
-        raise RuntimeError("cannot swap tensors that an autograd graph uses")
-    held = alias_of(a)
-    adopt(a, b)
-    adopt(b, held)
-    a.tracked, b.tracked, a.gradient, b.gradient = b.tracked, a.tracked, b.gradient, a.gradient
-
-
 def detach_in_place(TensorBase tensor not None):
     if tensor.base is not None:
         raise RuntimeError("Can't detach views in-place. Use detach() instead.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from bt._core.interop import from_data
 from bt._core.tensor import Tensor, detached
-from bt._ops.declare import attribute, method, public
+from bt._ops.declare import FUNCTIONS, attribute, method, public
 
 
 @method
@@ -42,6 +42,46 @@ def is_inference(input: Tensor) -> bool:
     return input._storage.is_inference
 
 
+@method
+def dim_order(self: Tensor) -> tuple[int, ...]:
+    """The axes from the outermost in memory to the innermost."""
+    strides = self.stride()
+    return tuple(range(self.ndim) if self.is_contiguous() else sorted(range(self.ndim), key=lambda i: -strides[i]))
+
+
+@method
+def is_pinned(self: Tensor, device: Any = None) -> bool:
+    """False, as only accelerators pin memory."""
+    return False
+
+
+@method
+def pin_memory(self: Tensor, device: Any = None) -> Tensor:
+    """Raises, as only accelerators pin memory."""
+    raise RuntimeError("pinned memory needs an accelerator, and bt runs on the CPU only")
+
+
+@method
+def to_dense(self: Tensor, dtype: Any = None, *, masked_grad: bool | None = None) -> Tensor:
+    """The tensor itself, which is dense, or with `dtype` a conversion."""
+    return self.to(dtype=dtype)
+
+
+@method
+def module_load(self: Tensor, other: Tensor, assign: bool = False) -> Tensor:
+    """What a module keeps on loading `other` in place of this tensor: `other` if `assign`, or else a copy in this."""
+    return (other if assign else self.copy_(other)).detach()
+
+
+def typename(obj: Any, /) -> str:
+    """The legacy type name of a tensor, such as "torch.FloatTensor", or the full name of any other object's class."""
+    if isinstance(obj, Tensor):
+        return obj.type()
+    named = obj if hasattr(obj, "__qualname__") else type(obj)
+    module = getattr(obj, "__module__", None)
+    return named.__qualname__ if module in (None, "builtins") else f"{module}.{named.__qualname__}"
+
+
 def _overwrite_with_calls(target: Tensor, function: Callable[..., Any], *others: Tensor) -> Tensor:
     if any(tensor.requires_grad for tensor in (target, *others)):
         raise RuntimeError("Can't map a Python function over a tensor that requires grad. Use detach() first.")
@@ -68,3 +108,7 @@ def map2_(self: Tensor, x: Tensor, y: Tensor, callable: Callable[[Any, Any, Any]
 
 
 Tensor.__hash__ = object.__hash__
+Tensor.const_data_ptr, Tensor.dense_dim, Tensor.sparse_dim = Tensor.data_ptr, Tensor.dim, lambda self: 0
+Tensor.is_ipu = Tensor.is_maia = Tensor.is_mkldnn = Tensor.is_mtia = Tensor.is_vulkan = Tensor.is_xla = False
+Tensor.is_sparse_csr = Tensor.volatile = False
+FUNCTIONS["typename"] = typename

@@ -100,6 +100,9 @@ class Function:
     @classmethod
     def apply(cls, *args: Any, **kwargs: Any) -> Any:
         """Runs `forward`, and records it as one step whose gradient `backward` gives."""
+        for arg in args:  # a tensor that stands for several, as under `vmap`, applies the function to each
+            if type(arg) is not Tensor and (each := getattr(type(arg), "_apply_function", None)) is not None:
+                return each(lambda *values: cls.apply(*values, **kwargs), args)
         takes_context = cls.setup_context is Function.setup_context
         if kwargs or not takes_context:
             args = _positional(cls.forward, takes_context, args, kwargs)

@@ -102,6 +102,15 @@ class inference_mode(_GradMode):
         self.mode, self._bits = mode, self._mask if mode else 0
 
 
+class set_multithreading_enabled(_GradMode):
+    """Allows or forbids other threads in the backward pass, which in bt always runs on the caller's."""
+
+    _mask = _bits = 0
+
+    def __init__(self, mode: bool) -> None:
+        self.mode = mode
+
+
 def is_inference_mode_enabled() -> bool:
     """Whether this thread is inside `inference_mode`."""
     return bool(get_modes() & INFERENCE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from bt._core.copying import fill
 from bt._core.engine import run_backward
@@ -23,7 +23,7 @@ class GradientEdge(NamedTuple):
     ownership_token: Node | None = None  # the node of that one result
 
 
-Tensors = Tensor | GradientEdge | Sequence[Tensor | GradientEdge]
+Tensors: TypeAlias = Tensor | GradientEdge | Sequence[Tensor | GradientEdge]
 
 
 def _listed(values: Any) -> list[Any]:

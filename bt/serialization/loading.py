@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from bt._core.dtypes import DType
+from bt._core.dtypes import DTYPES, DType
 from bt._core.storage import Storage
 from bt._ops.devices import device
 from bt.serialization.allow_list import allowed
@@ -57,12 +57,13 @@ class _Storages:
         if reference[0] == "module":  # older files keep a class's source beside it
             return reference[1]
         tag, kind, key, location, count, *view = reference
-        if tag != "storage" or not isinstance(getattr(kind, "dtype", None), DType) or type(count) is not int:
+        dtype = DTYPES["uint8"] if kind is UntypedStorage else getattr(kind, "dtype", None)
+        if tag != "storage" or not isinstance(dtype, DType) or type(count) is not int:
             raise pickle.UnpicklingError("the checkpoint has a malformed reference to a storage")
         if key not in self.loaded:
-            memory = self.fetch(key, kind.dtype, count * kind.dtype.itemsize)
+            memory = self.fetch(key, dtype, count * dtype.itemsize)
             self.loaded[key] = _placed(UntypedStorage.of(memory), location, self.map_location)
-        storage = TypedStorage(wrap_storage=self.loaded[key], dtype=kind.dtype)
+        storage = TypedStorage(wrap_storage=self.loaded[key], dtype=dtype)
         if view and view[0] is not None:
             _, offset, length = view[0]
             return storage[offset : offset + length]

@@ -33,7 +33,7 @@ def _pickled(obj: Any, pickle_module: Any, protocol: int, legacy: bool) -> tuple
             if not isinstance(value, _StorageBase):
                 return None
             key = keys.setdefault(value._memory, str(len(keys)))
-            if storages.setdefault(key, value).dtype is not value.dtype:
+            if storages.setdefault(key, value)._element is not value._element:
                 raise RuntimeError(
                     "Cannot save multiple tensors or storages that view the same data as different types"
                 )
@@ -79,8 +79,9 @@ def _replacing(path: str) -> Iterator[IO[bytes]]:
             if exists:
                 os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if exists:  # a power cut must not leave the name on blocks that were never written
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
     finally:
         with contextlib.suppress(FileNotFoundError):

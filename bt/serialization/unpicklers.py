@@ -11,6 +11,8 @@ from bt.serialization.allow_list import allowed, get_safe_globals
 from bt.serialization.names import is_within, resolve
 from bt.storage import _StorageBase
 
+_STANDARD: dict[int, Any] = pickle._Unpickler.dispatch  # what each instruction does
+
 
 def trusting_unpickler(pickle_module: Any) -> Any:
     """The module's `Unpickler`, made to find `torch.*` names in bt."""
@@ -33,6 +35,15 @@ def _users_entries() -> list[Any]:
     return [entry[0] if isinstance(entry, tuple) else entry for entry in get_safe_globals()]
 
 
+def _check_state(state: Any) -> None:
+    """Unpickling calls these methods of an object, so attributes of their names would be calls that nothing checks."""
+    for attributes in state if isinstance(state, tuple) else (state,):
+        if not isinstance(attributes, dict | None):
+            raise _refusal("the state of an object is not a dict")
+        if not {"append", "extend", "add", "__setstate__"}.isdisjoint(attributes or ()):
+            raise _refusal("the file replaces a method of an object")
+
+
 def _check_call(callee: Any, args: Any) -> None:
     """Some listed globals are there only to name a type: called, they would allocate any size."""
     if isinstance(callee, type) and issubclass(callee, Tensor | _StorageBase) and callee not in _users_entries():
@@ -41,6 +52,8 @@ def _check_call(callee: Any, args: Any) -> None:
         raise _refusal("the arguments of a call are not a tuple")
     if callee is _pickling._rebuild_from_type_v2:
         _check_call(args[0], args[2])
+        if args[1] is Tensor:
+            _check_state(args[3])
     elif not getattr(callee, "__name__", "").startswith("_rebuild") and callee not in _users_entries():
         if any(isinstance(value, Tensor) for value in args):  # iterating over an expanded one need never end
             raise _refusal(f"the file passes a tensor to {callee!r}")
@@ -49,7 +62,7 @@ def _check_call(callee: Any, args: Any) -> None:
 class RestrictedUnpickler(pickle._Unpickler):
     """Builds only plain data and what the allow-list has, and changes only what it has built."""
 
-    dispatch: Any = dict(pickle._Unpickler.dispatch)
+    dispatch = dict(_STANDARD)
     stack: list[Any]
     read: Any
 
@@ -60,17 +73,19 @@ class RestrictedUnpickler(pickle._Unpickler):
 
     def _call(self) -> None:
         _check_call(*self.stack[-2:])
-        pickle._Unpickler.dispatch[pickle.REDUCE[0]](self)
+        _STANDARD[pickle.REDUCE[0]](self)
 
     def _new(self) -> None:
         _check_call(*self.stack[-2:])
-        pickle._Unpickler.dispatch[pickle.NEWOBJ[0]](self)
+        _STANDARD[pickle.NEWOBJ[0]](self)
 
     def _build(self) -> None:
         target, listed = self.stack[-2], tuple(entry for entry in _users_entries() if isinstance(entry, type))
         if isinstance(target, type) or not isinstance(target, (collections.OrderedDict, *listed)):
             raise _refusal(f"the file sets the state of a {type(target).__name__}")
-        pickle._Unpickler.dispatch[pickle.BUILD[0]](self)
+        if not isinstance(target, listed):
+            _check_state(self.stack[-1])
+        _STANDARD[pickle.BUILD[0]](self)
 
     def _bytearray(self) -> None:
         self.stack.append(bytearray(self.read(int.from_bytes(self.read(8), "little"))))

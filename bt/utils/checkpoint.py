@@ -65,6 +65,7 @@ class _Circumstances:
 
     def __init__(self, preserve_rng_state: bool) -> None:
         self.random_state = bt.get_rng_state() if preserve_rng_state else None
+        self.autocast_dtype = bt.get_autocast_dtype("cpu")
         self.modes, self.subclass_bit = active_modes(), get_modes() & Mode.IGNORE_SUBCLASSES
 
     @contextlib.contextmanager
@@ -72,11 +73,14 @@ class _Circumstances:
         bits, modes, random_state = get_modes(), active_modes(), bt.get_rng_state()
         set_modes(bits & ~(Mode.NO_GRAD | Mode.IGNORE_SUBCLASSES) | self.subclass_bit)
         set_active_modes(self.modes)
+        autocast_dtype = bt.get_autocast_dtype("cpu")
+        bt.set_autocast_dtype("cpu", self.autocast_dtype)
         if self.random_state is not None:
             bt.set_rng_state(self.random_state)
         try:
             yield
         finally:
+            bt.set_autocast_dtype("cpu", autocast_dtype)
             set_active_modes(modes)
             set_modes(bits)
             if self.random_state is not None:

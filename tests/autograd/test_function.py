@@ -223,6 +223,17 @@ def test_checkpoint_sequential_has_second_derivatives():
     crosscheck(program, X, gradients=2, raises=False)
 
 
+def test_checkpoint_runs_again_under_the_same_autocast():
+    def gradient(wrap):
+        x = leaf(bt).float().detach().requires_grad_()
+        with bt.autocast("cpu", bt.float16):
+            y = wrap(lambda x: (x @ x.T).sin(), x)
+        return bt.autograd.grad(y.sum(), x)[0].tolist()
+
+    checkpoint = checkpointing(bt).checkpoint
+    assert gradient(lambda f, x: checkpoint(f, x, use_reentrant=False)) == gradient(lambda f, x: f(x))
+
+
 def test_checkpoint_notices_a_different_second_run():
     sizes = iter([2, 3])
     y = checkpointing(bt).checkpoint(lambda x: x[: next(sizes)].sin(), leaf(bt), use_reentrant=False)

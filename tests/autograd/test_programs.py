@@ -76,7 +76,12 @@ def _run_while_writing(random, leaves):
         writable = [name for name, value in variables.items() if 0 not in value.stride()]
         line, is_new = _statement(random, shapes, writable)
         lines.append(f"v{len(variables)} = {line}" if is_new else line)
-        exec(lines[-1], {}, variables)
+        try:
+            exec(lines[-1], {}, variables)
+        except RuntimeError as error:
+            # PyTorch takes a view for a leaf once its untracked base has been given a history. bt does not.
+            assert "a leaf Variable that requires grad" in str(error)
+            lines.pop()
     return "\n".join(lines), variables
 
 

@@ -74,6 +74,11 @@ def test_copies_keep_sharing_classes_and_attributes(duplicate):
     assert type(parameter) is bt.nn.Parameter and parameter.requires_grad and base[0] == 0
 
 
+def test_a_grad_mode_can_be_copied():
+    with copy.deepcopy(bt.inference_mode()), pickle.loads(pickle.dumps(bt.no_grad())):
+        assert bt.is_inference_mode_enabled()
+
+
 def test_small_protocols():
     def program(torch):
         x = torch.arange(6.0).view(2, 3)
@@ -87,7 +92,16 @@ def test_small_protocols():
 def test_numpy_operands_on_either_side():
     def program(torch):
         x, array = torch.arange(3.0), np.arange(3.0)
-        return x + array, x * np.float64(2), np.float32(2) * x, np.int64(1) - x, np.exp(x), np.isnan(x), x == array
+        return (
+            x + array,
+            x * np.float64(2),
+            np.float32(2) * x,
+            np.int64(1) - x,
+            np.exp(x),
+            np.isnan(x),
+            x == array,
+            (x[None] @ np.eye(3, dtype="f")),
+        )
 
     agree(program)
 
@@ -100,6 +114,7 @@ def test_storages():
         typed[3] = 9
         grown = raw.clone().resize_(16).resize_(4)
         other = torch.UntypedStorage(8).copy_(raw)
+        assert x.new_empty(0).set_(raw).tolist() == x.tolist()
         return x, raw is x[1:].untyped_storage(), repr(raw), repr(typed), grown.tolist(), other[6]
 
     agree(program)
