@@ -11,6 +11,14 @@ cdef extern from "vector.h" nogil:
     enum: BT_THREADED
     int bt_stop_workers()
 
+cdef extern from *:
+    """
+    #ifndef _OPENMP
+    #define omp_get_num_procs() 1
+    #endif
+    """
+    int omp_get_num_procs()
+
 cdef enum:
     MOST_THREADS = 1024
     NANOSECONDS_A_THREAD = 3000  # less than this does not repay waking a worker
@@ -97,8 +105,8 @@ def default_count():
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     if asked.isdecimal() and int(asked) > 0:
         return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, container_quota())
+    # OpenMP counts the cores of the affinity mask from before OMP_PROC_BIND narrowed this thread's to one.
+    return min(omp_get_num_procs(), container_quota())
 
 
 def stop_workers():
