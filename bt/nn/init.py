@@ -185,7 +185,7 @@ def sparse_(tensor: Tensor, sparsity: float, std: float = 0.01, generator: Any =
     return tensor
 
 
-def _old_spelling(fill: Callable[..., Tensor]) -> Callable[..., Tensor]:
+def _old_spelling(fill: Any) -> Callable[..., Tensor]:
     @functools.wraps(fill)
     def warn_and_fill(*args: Any, **kwargs: Any) -> Tensor:
         warnings.warn(f"nn.init.{fill.__name__[:-1]} is deprecated: use {fill.__name__}", FutureWarning, stacklevel=2)

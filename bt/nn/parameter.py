@@ -80,12 +80,15 @@ class UninitializedTensorMixin:
         self.data = bt.empty(shape, device=device or self.data.device, dtype=dtype or self.data.dtype)
         self.__class__ = self.cls_to_become
 
+    def _refuse(self, *args: Any, **kwargs: Any) -> Any:
+        raise ValueError("a lazy parameter or buffer has no elements yet: run the module once, or load its state")
+
+    # These would succeed on the empty stand-in, and an initialisation or a count would be silently wrong.
+    numel = share_memory_ = copy_ = fill_ = zero_ = uniform_ = normal_ = _refuse
+
     @property
     def shape(self) -> Any:
         raise RuntimeError("a lazy parameter or buffer has no shape yet: run the module once, or load its state")
-
-    def share_memory_(self) -> None:
-        raise RuntimeError("a lazy parameter or buffer has no memory to share yet: run the module once")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"

@@ -79,7 +79,7 @@ class Adam(Elementwise):
         (beta1, beta2), step = map(float, group["betas"]), float(state["step"])
         mean, square = state["exp_avg"].lerp_(grad, 1 - beta1), decay_square(state["exp_avg_sq"], grad, beta2)
         if group["amsgrad"]:
-            square = state["max_exp_avg_sq"].copy_(bt.maximum(state["max_exp_avg_sq"].clone(), square))
+            square = state["max_exp_avg_sq"].copy_(bt.maximum(state["max_exp_avg_sq"].clone(), square.clone()))
         weights.sub_(
             mean * (group["lr"] / (1 - beta1**step)) / (square.sqrt() / math.sqrt(1 - beta2**step) + group["eps"])
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bt.optim.adam import Adam
-from bt.optim.optimizer import ParamsT
+from bt.optim.optimizer import ParamsT, StateDict
 
 
 class AdamW(Adam):
@@ -39,3 +39,8 @@ class AdamW(Adam):
             fused=fused,
             decoupled_weight_decay=True,
         )
+
+    def __setstate__(self, state: StateDict) -> None:
+        super().__setstate__(state)
+        for group in self.param_groups:  # also after loading a checkpoint of Adam
+            group["decoupled_weight_decay"] = True

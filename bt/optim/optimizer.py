@@ -13,7 +13,8 @@ from bt._core.dtypes import promote_types
 from bt._core.tensor import Tensor
 from bt.utils.hooks import RemovableHandle, add_hook
 
-Group = StateDict = dict[str, Any]
+Group = dict[str, Any]
+StateDict = dict[str, Any]
 ParamsT = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
 Hook = Callable[..., Any]
 
@@ -35,7 +36,7 @@ def register_optimizer_step_post_hook(hook: Hook) -> RemovableHandle:
 def _with_hooks(step: Hook) -> Hook:
     @functools.wraps(step)
     def hooked_step(self: Any, *args: Any, **kwargs: Any) -> Any:
-        if type(self).step is not hooked_step and getattr(type(self).step, "hooked", False):
+        if getattr(type(self).step, "hooked", hooked_step) is not hooked_step:
             return step(self, *args, **kwargs)  # reached through super(): the hooks have run
         if _global_optimizer_pre_hooks or self._optimizer_step_pre_hooks:
             for hook in [*_global_optimizer_pre_hooks.values(), *self._optimizer_step_pre_hooks.values()]:
@@ -47,7 +48,7 @@ def _with_hooks(step: Hook) -> Hook:
                 hook(self, (self, *args), kwargs)
         return loss
 
-    hooked_step.__dict__["hooked"] = True
+    hooked_step.__dict__["hooked"] = hooked_step  # not a flag, as functools.wraps copies it to other wrappers
     return hooked_step
 
 
@@ -93,7 +94,7 @@ class Optimizer:
             for moment in ("pre", "post"):
                 self.__dict__.setdefault(f"_optimizer_{event}_{moment}_hooks", OrderedDict())
         if not getattr(type(self).step, "hooked", False):
-            type(self).step = _with_hooks(type(self).step)
+            type(self).step = _with_hooks(type(self).step)  # type: ignore[method-assign]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("defaults", "state", "param_groups")}
@@ -198,7 +199,7 @@ class Optimizer:
             group["params"] = current["params"]
             for key in current.keys() & {"param_names", *self.defaults}:  # older checkpoints lack newer settings
                 group.setdefault(key, current[key])
-        state = defaultdict(dict)
+        state: defaultdict[Any, Any] = defaultdict(dict)
         for key, value in state_dict["state"].items():
             state[parameters.get(key, key)] = _restored(value, parameters[key]) if key in parameters else value
         self.__setstate__({"state": state, "param_groups": groups})

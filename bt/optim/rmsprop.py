@@ -69,7 +69,7 @@ class RMSprop(Elementwise):
     def _update(self, weights: Tensor, grad: Tensor, state: State, group: Group) -> None:
         square = decay_square(state["square_avg"], grad, group["alpha"])
         if group["centered"]:
-            square = square - state["grad_avg"].lerp_(grad, 1 - group["alpha"]).square()
+            square = square - state["grad_avg"].lerp_(grad, 1 - group["alpha"]).clone().square()
         change = grad / (square.sqrt() + group["eps"])
         if group["momentum"]:
             change = state["momentum_buffer"].mul_(group["momentum"]).add_(change)

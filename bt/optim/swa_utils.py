@@ -8,7 +8,8 @@ from typing import Any
 
 import bt
 from bt._core.tensor import Tensor
-from bt.nn import Module
+from bt.nn.modules.batchnorm import _BatchNorm
+from bt.nn.modules.module import Module
 from bt.optim.lr_scheduler._base import LRScheduler, per_group
 from bt.optim.lr_scheduler._cycles import annealed
 from bt.optim.optimizer import Optimizer
@@ -86,7 +87,7 @@ class AveragedModel(Module):
 def update_bn(loader: Iterable[Any], model: Module, device: Any = None) -> None:
     """Recomputes the statistics of a model's batch norms in one pass over the data."""
     momentums = {
-        layer: layer.momentum for layer in model.modules() if isinstance(layer, bt.nn.modules.batchnorm._BatchNorm)
+        layer: layer.momentum for layer in model.modules() if isinstance(layer, _BatchNorm)
     }
     if not momentums:
         return

@@ -84,7 +84,8 @@ def test_lookup_follows_direct_edits():
 def test_a_module_is_freed_without_the_collector():
     gc.disable()
     try:
-        assert weakref.ref(network(bt))() is None
+        reference = weakref.ref(network(bt))
+        assert reference() is None
     finally:
         gc.enable()
 
@@ -160,6 +161,8 @@ def test_copies(duplicate):
 
 def test_a_lazy_module_loads_its_shapes():
     source, lazy = nn.Linear(3, 2), nn.LazyLinear(2)
+    with pytest.raises(ValueError, match="no elements yet"):
+        nn.init.normal_(lazy.weight)
     lazy.load_state_dict(source.state_dict())
     assert bt.equal(lazy(bt.ones(3)), source(bt.ones(3)))
     assert lazy.in_features == 3

@@ -15,10 +15,6 @@ REGISTRATION_HOOKS: dict[str, OrderedDict[int, Callable[..., Any]]] = {
 }
 
 
-def joined(prefix: str, name: str) -> str:
-    return f"{prefix}.{name}" if prefix else name
-
-
 class Members:
     """Three ordered tables, whose entries read as attributes."""
 
@@ -164,10 +160,8 @@ class Members:
 
     def set_submodule(self, target: str, module: Members, strict: bool = False) -> None:
         """Puts a module at a dotted path whose parent exists. If `strict`, it must replace one."""
-        if not target:
-            raise ValueError("Cannot set the submodule without a target name!")
-        if not isinstance(module, Members):
-            raise ValueError(f"`module` is not an nn.Module, found {type(module)}")
+        if not (target and isinstance(module, Members)):
+            raise ValueError(f"set_submodule takes a path and a Module, not {target!r} and {type(module).__name__}")
         path, _, name = target.rpartition(".")
         parent = self.get_submodule(path)
         if strict or hasattr(parent, name):
@@ -200,7 +194,7 @@ class Members:
         yield prefix, self
         for name, child in self._modules.items():
             if child is not None:
-                yield from child.named_modules(seen, joined(prefix, name), remove_duplicate)
+                yield from child.named_modules(seen, f"{prefix}.{name}" if prefix else name, remove_duplicate)
 
     def modules(self, remove_duplicate: bool = True) -> Iterator[Any]:
         """This module and its descendants, parents first."""

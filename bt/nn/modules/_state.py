@@ -81,8 +81,12 @@ class Stateful(Members):
         return add_hook(self._load_state_dict_post_hooks, _InPlaceHook(hook))
 
     def __saved_tensors(self) -> dict[str, Tensor]:
-        kept = {name: buffer for name, buffer in self._buffers.items() if name not in self._non_persistent_buffers_set}
-        return {name: tensor for name, tensor in (*self._parameters.items(), *kept.items()) if tensor is not None}
+        tensors = {}
+        for table in (self._parameters, self._buffers):
+            for name in table:
+                if table[name] is not None and name not in self._non_persistent_buffers_set:
+                    tensors[name] = table[name]
+        return tensors
 
     def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
         for name, tensor in self.__saved_tensors().items():

@@ -147,7 +147,7 @@ class _NamedContainer(Module):
         for key in list(self):
             del self[key]
 
-    def pop(self, key: str) -> Any:
+    def pop(self: Any, key: str) -> Any:
         """Takes out and returns an entry."""
         taken = self[key]
         del self[key]

@@ -1,6 +1,6 @@
 """Tools that work on a module's parameters and gradients."""
 
-from bt.nn.utils import parametrizations, parametrize, stateless
+from bt.nn.utils import parametrizations, parametrize, rnn, stateless
 from bt.nn.utils.clip_grad import (
     clip_grad_norm,
     clip_grad_norm_,
@@ -32,6 +32,7 @@ __all__ = [
     "parametrize",
     "remove_spectral_norm",
     "remove_weight_norm",
+    "rnn",
     "skip_init",
     "spectral_norm",
     "stateless",

@@ -111,7 +111,8 @@ def _refuse_pickling(module: Module) -> None:
 
 def _deep_copy(module: Module, memo: dict[int, Any]) -> Module:
     cls = type(module)  # the twin needs a class of its own, or removing a parametrization would affect both
-    twin = memo[id(module)] = object.__new__(type(cls.__name__, cls.__bases__, dict(vars(cls))))
+    twin: Module = object.__new__(type(cls.__name__, cls.__bases__, dict(vars(cls))))
+    memo[id(module)] = twin
     vars(twin).update(copy.deepcopy(vars(module), memo))
     return twin
 

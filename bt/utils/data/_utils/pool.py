@@ -18,7 +18,8 @@ from bt.utils.data._utils.fetch import Fetcher
 from bt.utils.data._utils.transport import receive
 from bt.utils.data._utils.worker import Failure, Signal, WorkerInfo, serve
 
-GRACE_SECONDS = 0.3
+BUSY_GRACE_SECONDS = 0.5  # for a worker to finish a batch that nobody wants, before it is killed
+IDLE_GRACE_SECONDS = 5  # for one that only has to flush its files and exit
 
 
 class _Worker:
@@ -37,15 +38,16 @@ class _Worker:
             self.tasks.send(message)
 
 
-def _stop(workers: list[_Worker], owner: int) -> None:
+def _stop(workers: list[_Worker], awaited: collections.deque[_Worker], owner: int) -> None:
     if os.getpid() != owner:  # a forked child has inherited the pool
         return
     for worker in workers:
-        worker.results.close()
+        with worker.results, contextlib.suppress(OSError):
+            worker.results.shutdown(socket.SHUT_RDWR)  # its next answer fails, so it skips the keys that wait
         os.set_blocking(worker.tasks.fileno(), False)
         with contextlib.suppress(BlockingIOError):
             worker.tell(Signal.STOP)
-    deadline = time.monotonic() + GRACE_SECONDS
+    deadline = time.monotonic() + (BUSY_GRACE_SECONDS if awaited else IDLE_GRACE_SECONDS)
     for worker in workers:
         worker.process.join(max(0, deadline - time.monotonic()))
         worker.process.kill()
@@ -58,11 +60,11 @@ class WorkerPool:
 
     def __init__(self, loader: Any, base_seed: int) -> None:
         self.workers: list[_Worker] = []
-        self.close = weakref.finalize(self, _stop, self.workers, os.getpid())
+        self.awaited: collections.deque[_Worker] = collections.deque()
+        self.close = weakref.finalize(self, _stop, self.workers, self.awaited, os.getpid())
         self.workers.extend(_Worker(loader, number, base_seed) for number in range(loader.num_workers))
         self.timeout, self.in_order, self.persistent = loader.timeout, loader.in_order, loader.persistent_workers
         self.depth = loader.prefetch_factor * loader.num_workers
-        self.awaited: collections.deque[_Worker] = collections.deque()
 
     def start(self, keys: Iterator[Any]) -> None:
         """Begins a pass, after dropping what is left of the last one."""
@@ -97,7 +99,7 @@ class WorkerPool:
                     self.awaited.remove(due[channel])
                     return due[channel], answer
             process = {**due, **alive}[ready[0]].process
-            process.join(GRACE_SECONDS)
+            process.join(BUSY_GRACE_SECONDS)
             raise RuntimeError(
                 f"DataLoader worker (pid {process.pid}) exited unexpectedly with code {process.exitcode}"
             )
