@@ -10,7 +10,7 @@ from bt.nn.parameter import Buffer, Parameter, UninitializedBuffer, Uninitialize
 
 def __getattr__(name: str) -> _Any:
     """The less used subpackages load on first use."""
-    if name in ("utils", "parallel", "attention", "grad"):
+    if name in ("utils", "common_types", "parallel", "attention", "grad"):
         return _importlib.import_module(f"{__name__}.{name}")
     if name == "DataParallel":
         return __getattr__("parallel").DataParallel

@@ -86,9 +86,7 @@ class AveragedModel(Module):
 @bt.no_grad()
 def update_bn(loader: Iterable[Any], model: Module, device: Any = None) -> None:
     """Recomputes the statistics of a model's batch norms in one pass over the data."""
-    momentums = {
-        layer: layer.momentum for layer in model.modules() if isinstance(layer, _BatchNorm)
-    }
+    momentums = {layer: layer.momentum for layer in model.modules() if isinstance(layer, _BatchNorm)}
     if not momentums:
         return
     was_training = model.training

@@ -178,3 +178,11 @@ def test_sequences(kind):
         return repr(layers + layers), repr(layers[1:])
 
     check(edit)
+
+
+def test_a_subclass_can_wrap_the_call():
+    class Doubled(nn.Identity):
+        def _call_impl(self, input):
+            return 2 * super()._call_impl(input)
+
+    assert Doubled()(3) == 6

@@ -190,7 +190,7 @@ class Stateful(Members):
                 hook(module, unmatched)
 
         load(self, OrderedDict(state_dict), "")
-        for kind, keys in zip(("Missing", "Unexpected"), unmatched):
+        for kind, keys in (("Unexpected", unmatched.unexpected_keys), ("Missing", unmatched.missing_keys)):
             if strict and keys:
                 errors.insert(0, f"{kind} key(s) in state_dict: " + ", ".join(f'"{key}"' for key in keys) + ". ")
         if errors:

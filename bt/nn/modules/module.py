@@ -69,13 +69,18 @@ class Module(Stateful):
         if self.call_super_init:
             super().__init__(*args, **kwargs)
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "_call_impl" in vars(cls) and cls.__call__ is Module.__call__:  # the usual call does not go through it
+            cls.__call__ = lambda self, *args, **kwargs: self._call_impl(*args, **kwargs)
+
     def _missing_forward(self, *input: Any, **kwargs: Any) -> Any:
         """Computes the module's result. Call the module itself, so that its hooks run."""
         raise NotImplementedError(f'Module [{type(self).__name__}] is missing the required "forward" function')
 
     forward: Callable[..., Any] = _missing_forward
 
-    __call__ = _call_impl = module_call(
+    __call__ = _wrapped_call_impl = _call_impl = module_call(
         call_with_hooks,
         (_global_forward_hooks, _global_forward_pre_hooks, _global_backward_hooks, _global_backward_pre_hooks),
     )

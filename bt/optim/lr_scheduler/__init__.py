@@ -14,6 +14,7 @@ from bt.optim.lr_scheduler._decay import (
     StepLR,
 )
 from bt.optim.lr_scheduler._plateau import ReduceLROnPlateau
+from bt.optim.optimizer import Optimizer
 
 __all__ = [
     "ChainedScheduler",
