@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import bt._core.kernels.activation  # noqa: F401  (lists its formulas)
 from bt._core.dtypes import DTYPES
-from bt._core.kernels import activation  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import Operand, pointwise, public, selector

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bt._core.kernels import arithmetic  # noqa: F401  (lists its formulas)
+import bt._core.kernels.arithmetic  # noqa: F401  (lists its formulas)
 from bt._core.operators import InPlace
 from bt._core.pointwise import result_type
 from bt._core.tensor import Tensor

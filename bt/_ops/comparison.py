@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+import bt._core.kernels.arithmetic  # noqa: F401  (lists its formulas)
 from bt._core.dtypes import DTYPES
 from bt._core.interop import as_array, from_array
-from bt._core.kernels import arithmetic  # noqa: F401  (lists its formulas)
 from bt._core.operators import Infix, Operator
 from bt._core.pointwise import all_true
 from bt._core.tensor import Tensor, detached
@@ -118,9 +118,17 @@ def equal(input: Tensor, other: Tensor) -> bool:
     return input.shape == other.shape and all_true(eq(input, other))
 
 
+def _where_true(grad: Tensor, condition: Tensor) -> Tensor:
+    return where(condition, grad, 0)
+
+
+def _where_false(grad: Tensor, condition: Tensor) -> Tensor:
+    return where(condition, 0, grad)
+
+
 @pointwise(
-    input=lambda grad, condition: where(condition, grad, 0),
-    other=lambda grad, condition: where(condition, 0, grad),
+    input=_where_true,
+    other=_where_false,
     masks=1,
     body=True,
 )
@@ -157,7 +165,7 @@ _publish_where(where)
 
 
 @pointwise(
-    input=lambda grad, mask: _masked_fill(mask, grad, 0),
+    input=lambda grad, mask: grad.masked_fill(mask, 0),
     value=lambda grad, mask: where(mask, grad, 0),
     masks=1,
     settings=1,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bt._core.kernels import division  # noqa: F401  (lists its formulas)
+import bt._core.kernels.division  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.arithmetic import passed
 from bt._ops.declare import Operand, not_differentiable, pointwise, public, selector

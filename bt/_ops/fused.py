@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from bt._core.kernels import arithmetic  # noqa: F401  (lists its formulas)
+import bt._core.kernels.arithmetic  # noqa: F401  (lists its formulas)
 from bt._core.pointwise import Pointwise
 from bt._core.tensor import Tensor
 from bt._ops.declare import Operand

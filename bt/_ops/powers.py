@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+import bt._core.kernels.transcendental  # noqa: F401  (lists its formulas)
 from bt._core.dtypes import DTYPES, DType
-from bt._core.kernels import transcendental  # noqa: F401  (lists its formulas)
 from bt._core.pointwise import result_type
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
@@ -52,7 +52,9 @@ def _fixed_power(exponent: float, **loop: Any) -> Any:
 
 
 _FORMULAS = {3: "cube", 0.5: "sqrt", -0.5: "rsqrt", -1: "reciprocal", -2: "inverse_square"}
-_FIXED_POWERS = {exponent: _fixed_power(exponent, formula=formula) for exponent, formula in _FORMULAS.items()}
+_FIXED_POWERS: dict[Any, Any] = {
+    exponent: _fixed_power(exponent, formula=formula) for exponent, formula in _FORMULAS.items()
+}
 _FIXED_POWERS |= {1: _fixed_power(1, ufunc=np.positive), 2: _square}
 
 

@@ -15,7 +15,7 @@ from bt._ops.arithmetic import passed
 from bt._ops.comparison import isfinite, isnan, where
 from bt._ops.declare import Operand, pointwise, primitive, public, selector
 from bt._ops.mutation import no_gradient
-from bt._ops.operands import as_operand_of, check_tensors
+from bt._ops.operands import check_tensors
 from bt._ops.results import result_tuple
 
 _LARGEST = {
@@ -116,7 +116,7 @@ def nextafter(input: Tensor, other: Tensor) -> Any:
 
 @public(inplace=True)
 @pointwise(
-    input=lambda grad, other: ldexp(grad, as_operand_of(grad, other)),
+    input=lambda grad, other: grad.ldexp(other),
     other=lambda grad, result: grad * result * np.log(2),
     floating=True,
     holomorphic=True,

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+import bt._core.kernels.special  # noqa: F401  (lists its formulas)
+import bt._core.kernels.transcendental  # noqa: F401  (lists its formulas)
 from bt._core.interop import as_array, from_array
-from bt._core.kernels import special, transcendental  # noqa: F401  (list their formulas)
 from bt._core.tensor import Tensor
 from bt._ops.declare import FUNCTIONS, not_differentiable, pointwise, public, selector
 from bt._ops.fused import scaled_product
@@ -44,18 +45,18 @@ def erfinv(input: Tensor) -> Any:
 
 
 @public(inplace=True)
-@pointwise(input=lambda grad, input: grad * digamma(input), **REAL)
+@pointwise(input=lambda grad, input: grad * input.digamma(), **REAL)
 def lgamma(input: Tensor) -> Any:
     """The logarithm of the gamma function's magnitude."""
 
 
 @public(inplace=True)
-@pointwise(input=lambda grad, input: grad * _polygamma(input, 1), **REAL)
+@pointwise(input=lambda grad, input: grad * input.polygamma(1), **REAL)
 def digamma(input: Tensor) -> Any:
     """The derivative of `lgamma`."""
 
 
-@pointwise(input=lambda grad, input, n: grad * _polygamma(input, n + 1), settings=1, **REAL)
+@pointwise(input=lambda grad, input, n: grad * input.polygamma(n + 1), settings=1, **REAL)
 def _polygamma(input: Tensor, n: int) -> Any: ...
 
 
@@ -120,18 +121,18 @@ def igammac(input: Tensor, other: Tensor) -> Any:
     return through_scipy(lambda scipy, shape, x: scipy.gammaincc(shape, x), input, other)
 
 
-@public(inplace=True)
-@pointwise(input=lambda grad, input: grad * i1(input), **REAL)
-def i0(input: Tensor) -> Any:
-    """The modified Bessel function of the first kind and order 0."""
-
-
 def bessel_slope(input: Tensor, order0: Tensor, order1: Tensor) -> Tensor:
     """The derivative of `i1`, from the values of `i0` and `i1`."""
     zero = input == 0
     return (order0 - order1 / input.masked_fill(zero, 1)).masked_fill(zero, 0.5)
 
 
-@pointwise(input=lambda grad, input, result: grad * bessel_slope(input, i0(input), result), **REAL)
+@pointwise(input=lambda grad, input, result: grad * bessel_slope(input, input.i0(), result), **REAL)
 def i1(input: Tensor) -> Any:
     """The modified Bessel function of the first kind and order 1."""
+
+
+@public(inplace=True)
+@pointwise(input=lambda grad, input: grad * i1(input), **REAL)
+def i0(input: Tensor) -> Any:
+    """The modified Bessel function of the first kind and order 0."""

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bt._core.kernels import transcendental  # noqa: F401  (lists its formulas)
+import bt._core.kernels.transcendental  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import Operand, pointwise, public, selector
 from bt._ops.fused import fused, scaled_product
-from bt._ops.operands import as_operand_of
 
 LOG_2 = math.log(2)
 ANALYTIC = {"floating": True, "holomorphic": True}
@@ -62,10 +61,15 @@ def log1p(input: Tensor) -> Any:
     return where(input.abs() < 0.5, where(whole == 1, input, log(whole) * (input / (whole - 1))), log(whole))
 
 
+@fused
+def _logaddexp_backward(grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+    return grad * (input - other).sigmoid()
+
+
 @public()
 @pointwise(
-    input=lambda grad, input, other: grad * sigmoid(input - other),
-    other=lambda grad, input, other: grad * sigmoid(other - input),
+    input=_logaddexp_backward,
+    other=lambda grad, input, other: _logaddexp_backward(grad, other, input),
     kinds="fc",
     holomorphic=True,
     body=True,
@@ -79,8 +83,8 @@ def logaddexp(input: Tensor, other: Tensor) -> Any:
 
 @public()
 @pointwise(
-    input=lambda grad, input, other: grad * sigmoid((input - other) * LOG_2),
-    other=lambda grad, input, other: grad * sigmoid((other - input) * LOG_2),
+    input=lambda grad, input, other: grad * ((input - other) * LOG_2).sigmoid(),
+    other=lambda grad, input, other: grad * ((other - input) * LOG_2).sigmoid(),
     ufunc=np.logaddexp2,
     kinds="f",
 )
@@ -90,7 +94,7 @@ def logaddexp2(input: Tensor, other: Tensor) -> Any:
 
 @public(inplace=True)
 @pointwise(
-    input=lambda grad, input, other: where((input == 0) & (other <= 0), 0, xlogy(grad, as_operand_of(grad, other))),
+    input=lambda grad, input, other: where((input == 0) & (other <= 0), 0, grad.xlogy(other)),
     other=lambda grad, input, other: grad * input / other,
     floating=True,
     kinds="f",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bt._core.kernels import trigonometry  # noqa: F401  (lists its formulas)
+import bt._core.kernels.trigonometry  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import pointwise, public, selector
@@ -16,7 +16,7 @@ from bt._ops.transcendental import ANALYTIC
 
 
 @public(inplace=True)
-@pointwise(input=lambda grad, input: grad * cos(input), ufunc=np.sin, **ANALYTIC)
+@pointwise(input=lambda grad, input: grad * input.cos(), ufunc=np.sin, **ANALYTIC)
 def sin(input: Tensor) -> Any:
     """The sine of each element."""
 
@@ -69,7 +69,7 @@ def atan2(input: Tensor, other: Tensor) -> Any:
 
 
 @public(inplace=True)
-@pointwise(input=lambda grad, input: grad * cosh(input), ufunc=np.sinh, **ANALYTIC)
+@pointwise(input=lambda grad, input: grad * input.cosh(), ufunc=np.sinh, **ANALYTIC)
 def sinh(input: Tensor) -> Any:
     """The hyperbolic sine of each element."""
 

@@ -16,7 +16,11 @@ __all__ = [
 ]  # fmt: skip
 
 
-@pointwise(input=lambda grad, input, result: grad * (i1e(input) - input.sign() * result), **REAL)
+def _i0e_backward(grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
+    return grad * (i1e(input) - input.sign() * result)
+
+
+@pointwise(input=_i0e_backward, **REAL)
 def i0e(input: Tensor) -> Any:
     """`exp(-|input|) * i0(input)`."""
 

@@ -43,7 +43,7 @@ def entr(input: Tensor) -> Any:
 
 
 @pointwise(
-    input=lambda grad, input, other: where((input == 0) & (other <= -1), 0, xlog1py(grad, as_operand_of(grad, other))),
+    input=lambda grad, input, other: where((input == 0) & (other <= -1), 0, grad * as_operand_of(grad, other).log1p()),
     other=lambda grad, input, other: grad * input / (other + 1),
     body=True,
     **REAL,
@@ -53,8 +53,10 @@ def xlog1py(input: Any, other: Any) -> Any:
     return where((input == 0) & ~isnan(other), 0, input * other.log1p())
 
 
-@pointwise(
-    input=not_differentiable("zeta"), other=lambda grad, input, other: -grad * input * zeta(input + 1, other), **REAL
-)
+def _zeta_backward(grad: Tensor, input: Operand, other: Tensor) -> Tensor:
+    return -grad * input * zeta(input + 1, other)
+
+
+@pointwise(input=not_differentiable("zeta"), other=_zeta_backward, **REAL)
 def zeta(input: Operand, other: Operand) -> Any:
     """The Hurwitz zeta function: the sum of `(k + other) ** -input` over all natural numbers k."""

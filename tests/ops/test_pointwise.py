@@ -16,7 +16,8 @@ from tests.threads import assert_same_bits
 EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 3.0, -3.0, 6.0, 2.5, -2.5, 1e-3, 30.0, -30.0]
 SPECIAL = [*EDGES, math.inf, -math.inf, math.nan, 1e-40, 89.0, -120.0, 1e6, -1e6]
 UNARY = """exp exp2 expm1 log log2 log10 log1p sigmoid tanh sin cos tan asin acos atan erf erfc erfinv lgamma digamma
-    sqrt rsqrt reciprocal square relu sign abs floor ceil round trunc frac logit nan_to_num signbit isinf angle""".split()
+    sqrt rsqrt reciprocal square relu sign abs floor ceil round trunc frac logit nan_to_num signbit isinf
+    angle""".split()
 BINARY = """pow atan2 remainder fmod floor_divide maximum minimum fmax fmin copysign nextafter logaddexp xlogy hypot
     isclose logical_xor""".split()
 ACTIVATIONS = """relu relu6 leaky_relu elu selu celu silu mish softplus softsign hardtanh hardswish hardsigmoid

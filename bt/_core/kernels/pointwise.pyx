@@ -20,8 +20,8 @@ ctypedef void (*UfuncLoop)(char** operands, idx* n, idx* steps, void* data) noex
 
 cdef enum:
     BLOCK = 1024
-    FLAT_WORDS = 512
-    FLAT_BYTES = 8 * FLAT_WORDS
+    FLAT_BYTES = 4096
+    FLAT_SCRATCH = MAX_OPERANDS * FLAT_BYTES + 64  # with room to start on a cache line
     LONG_ROW = 48  # rows from this length are used where they lie
     BUFFER_BYTES = 2 * BLOCK * 16 + 320  # the odd size keeps buffers out of each other's cache sets
 
@@ -225,7 +225,8 @@ cdef inline void repeat(char* out, const char* element, int size, idx count) noe
 
 cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexcept nogil:
     cdef FlatJob* job = <FlatJob*>job_
-    cdef double[MAX_OPERANDS][FLAT_WORDS] buffers
+    cdef char[FLAT_SCRATCH] space
+    cdef char* buffers = &space[0] + (-<Py_ssize_t>&space[0] & 63)
     cdef char* pointers[MAX_OPERANDS]
     cdef idx[MAX_OPERANDS] steps
     cdef idx position = begin * job.block, stop = min(end * job.block, job.count)
@@ -234,7 +235,7 @@ cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexce
         size = item_size(job.loop.codes[i])
         pointers[i], steps[i] = job.data[i] + position * size, job.block * size
         if job.constant >> i & 1:
-            pointers[i], steps[i] = <char*>buffers[i], 0
+            pointers[i], steps[i] = buffers + i * FLAT_BYTES, 0
             repeat(pointers[i], job.data[i], size, min(job.block, stop - position))
     while position < stop:
         call(job.loop, min(job.block, stop - position), pointers)

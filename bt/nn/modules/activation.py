@@ -36,7 +36,7 @@ class _Overwriting(_Activation):
         self.inplace = inplace
 
     def extra_repr(self) -> str:
-        return ", ".join(filter(None, [super().extra_repr(), self.inplace and "inplace=True"]))
+        return ", ".join(filter(None, [super().extra_repr(), "inplace=True" if self.inplace else ""]))
 
 
 class ReLU(_Overwriting):
