@@ -22,8 +22,20 @@ cdef inline idx step_of(TensorBase tensor, int axis) noexcept:
     return (tensor.strides[axis] if axis >= 0 and tensor.sizes[axis] != 1 else 1) * tensor.dtype.itemsize
 
 
-def product(left, right, addend=None, bint transposed=False):
-    """`addend + left @ right` by matmul's rules for vectors and batches. `transposed` applies to `right`."""
+def check_ranks(str name, left, right, int left_rank, int right_rank):
+    """Refuses operands of other ranks, and batches of unequal lengths."""
+    cdef TensorBase a = checked(left), b = checked(right)
+    if a.rank != left_rank or b.rank != right_rank:
+        raise RuntimeError(f"{name} needs a {left_rank}-D and a {right_rank}-D tensor, not {a.rank}-D and {b.rank}-D")
+    if a.rank == 3 and b.rank == 3 and a.sizes[0] != b.sizes[0]:
+        raise RuntimeError(f"{name} needs equal batches, but got {a.sizes[0]} and {b.sizes[0]}")
+
+
+def product(left, right, addend=None, bint transposed=False, otherwise=None):
+    """`addend + left @ right` by matmul's rules for vectors and batches. `transposed` applies to `right`.
+
+    Operands that are not real floats go to the function `otherwise`.
+    """
     cdef TensorBase a = checked(left), b = checked(right), extra = None if addend is None else checked(addend)
     cdef Layout layout
     cdef Axis[MAX_RANK] axes
@@ -36,6 +48,8 @@ def product(left, right, addend=None, bint transposed=False):
         raise RuntimeError(f"the operands of a matrix product must have the same dtype, but got {dtype} and "
                            f"{b.dtype if b.dtype is not dtype else extra.dtype}")
     if dtype.kind != FLOATING:
+        if otherwise is not None:
+            return otherwise(left, right.t() if transposed else right, addend)
         raise NotImplementedError(f"this product is not implemented for {dtype}")
     cdef int b_rows = max(b.rank - 2, 0), b_columns = b.rank - 1 if b.rank > 1 else -1, i
     if transposed and b.rank > 1:

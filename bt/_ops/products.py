@@ -5,21 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from bt._core.interop import as_array, from_array
-from bt._core.matmul import product
+from bt._core.matmul import check_ranks, product
 from bt._core.tensor import Tensor
 from bt._ops.declare import Number, primitive, public
 from bt._ops.joining import stack
 from bt._ops.views import view_as_complex
 
 
-def _any_product(left: Tensor, right: Tensor, addend: Tensor | None = None, transposed: bool = False) -> Tensor:
-    """`product` for every dtype."""
-    if not isinstance(left, Tensor) or left.dtype.is_floating_point:
-        return product(left, right, addend, transposed)
-    for other in (right, addend):
-        if other is not None and other.dtype is not left.dtype:
-            raise RuntimeError(f"a product needs operands of one dtype, but got {left.dtype} and {other.dtype}")
-    right = right.t() if transposed else right
+def _other_product(left: Tensor, right: Tensor, addend: Tensor | None) -> Tensor:
+    """The product of complex numbers or of integers, made of real ones."""
     if left.dtype.is_complex:
         a, b, c, d = left.real, left.imag, right.real, right.imag
         result = view_as_complex(stack([product(-b, d, product(a, c)), product(b, c, product(a, d))], -1))
@@ -76,7 +70,7 @@ def _right_gradient(grad: Tensor, left: Tensor, right_shape: tuple[int, ...]) ->
 )
 def matmul(input: Tensor, other: Tensor) -> Tensor:
     """The matrix product. Leading axes are batches and broadcast; a vector counts as one row or column."""
-    return _any_product(input, other)
+    return product(input, other, None, False, _other_product)
 
 
 @primitive(
@@ -88,51 +82,58 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
 )
 def affine(input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """`input @ weight.T + bias` in one pass, for a 2-D weight."""
-    return _any_product(input, weight, bias, True)
+    return product(input, weight, bias, True, _other_product)
 
 
 @primitive(
     addend=lambda grad: grad, left=_left_gradient, right=_right_gradient, holomorphic=True, node_name="AddmmBackward0"
 )
 def _add_product(addend: Tensor, left: Tensor, right: Tensor) -> Tensor:
-    return _any_product(left, right, addend)
-
-
-def _check_ranks(name: str, left: Tensor, right: Tensor, ranks: tuple[int, int]) -> None:
-    if (Tensor.dim(left), Tensor.dim(right)) != ranks:
-        raise RuntimeError(
-            f"{name} needs a {ranks[0]}-D and a {ranks[1]}-D tensor, not {left.ndim}-D and {right.ndim}-D"
-        )
-    if ranks[0] == 3 and len(left) != len(right):
-        raise RuntimeError(f"{name} needs equal batches, but got {len(left)} and {len(right)}")
+    return product(left, right, addend, False, _other_product)
 
 
 @public()
+@primitive(
+    input=lambda grad, input_shape, mat2: _left_gradient(grad, input_shape, mat2),
+    mat2=lambda grad, input, mat2_shape: _right_gradient(grad, input, mat2_shape),
+    holomorphic=True,
+)
 def mm(input: Tensor, mat2: Tensor) -> Tensor:
     """The product of two matrices."""
-    _check_ranks("mm", input, mat2, (2, 2))
-    return matmul(input, mat2)
+    check_ranks("mm", input, mat2, 2, 2)
+    return product(input, mat2, None, False, _other_product)
 
 
 @public()
+@primitive(
+    input=lambda grad, input_shape, mat2: _left_gradient(grad, input_shape, mat2),
+    mat2=lambda grad, input, mat2_shape: _right_gradient(grad, input, mat2_shape),
+    holomorphic=True,
+)
 def bmm(input: Tensor, mat2: Tensor) -> Tensor:
     """The products of two equal batches of matrices."""
-    _check_ranks("bmm", input, mat2, (3, 3))
-    return matmul(input, mat2)
+    check_ranks("bmm", input, mat2, 3, 3)
+    return product(input, mat2, None, False, _other_product)
 
 
 @public()
+@primitive(
+    input=lambda grad, input_shape, vec: _left_gradient(grad, input_shape, vec),
+    vec=lambda grad, input, vec_shape: _right_gradient(grad, input, vec_shape),
+    holomorphic=True,
+)
 def mv(input: Tensor, vec: Tensor) -> Tensor:
     """The product of a matrix and a vector."""
-    _check_ranks("mv", input, vec, (2, 1))
-    return matmul(input, vec)
+    check_ranks("mv", input, vec, 2, 1)
+    return product(input, vec, None, False, _other_product)
 
 
 @public()
+@primitive(input=lambda grad, tensor: grad * tensor, tensor=lambda grad, input: grad * input, holomorphic=True)
 def dot(input: Tensor, tensor: Tensor) -> Tensor:
     """The sum of the products of two vectors' elements."""
-    _check_ranks("dot", input, tensor, (1, 1))
-    return matmul(input, tensor)
+    check_ranks("dot", input, tensor, 1, 1)
+    return product(input, tensor, None, False, _other_product)
 
 
 @public()
@@ -144,7 +145,7 @@ def vdot(input: Tensor, other: Tensor) -> Tensor:
 @public("ger")
 def outer(input: Tensor, vec2: Tensor) -> Tensor:
     """The matrix of the products of two vectors' elements."""
-    _check_ranks("outer", input, vec2, (1, 1))
+    check_ranks("outer", input, vec2, 1, 1)
     return input.unsqueeze(1) * vec2
 
 
@@ -173,28 +174,28 @@ def _blend_product(input: Tensor, left: Tensor, right: Tensor, beta: Number, alp
 @public(inplace=True)
 def addmm(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`beta * input + alpha * (mat1 @ mat2)`."""
-    _check_ranks("addmm", mat1, mat2, (2, 2))
+    check_ranks("addmm", mat1, mat2, 2, 2)
     return _blend_product(input, mat1, mat2, beta, alpha)
 
 
 @public(inplace=True)
 def addmv(input: Tensor, mat: Tensor, vec: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`beta * input + alpha * (mat @ vec)`."""
-    _check_ranks("addmv", mat, vec, (2, 1))
+    check_ranks("addmv", mat, vec, 2, 1)
     return _blend_product(input, mat, vec, beta, alpha)
 
 
 @public(inplace=True)
 def baddbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`beta * input + alpha * (batch1 @ batch2)`, for each matrix of a batch."""
-    _check_ranks("baddbmm", batch1, batch2, (3, 3))
+    check_ranks("baddbmm", batch1, batch2, 3, 3)
     return _blend_product(input, batch1, batch2, beta, alpha)
 
 
 @public(inplace=True)
 def addbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`beta * input + alpha * (batch1 @ batch2).sum(0)`."""
-    _check_ranks("addbmm", batch1, batch2, (3, 3))
+    check_ranks("addbmm", batch1, batch2, 3, 3)
     return _blend_product(input, batch1.transpose(0, 1).flatten(1), batch2.flatten(0, 1), beta, alpha)
 
 
