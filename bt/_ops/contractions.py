@@ -75,7 +75,9 @@ def cross_along(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
     if input.ndim != other.ndim or input.dtype is not other.dtype:
         raise RuntimeError("linalg.cross: inputs must have the same number of dimensions and the same dtype")
     if input.size(dim) != 3 or other.size(dim) != 3:
-        raise RuntimeError(f"linalg.cross: dimension {dim} must have length 3, not {input.size(dim)} and {other.size(dim)}")
+        raise RuntimeError(
+            f"linalg.cross: dimension {dim} must have length 3, not {input.size(dim)} and {other.size(dim)}"
+        )
     if input.dtype.is_floating_point and input.dtype.itemsize < 4:  # the differences cancel
         return cross_along(input.float(), other.float(), dim=dim).to(input.dtype)
     (x, y, z), (u, v, w) = input.unbind(dim), other.unbind(dim)

@@ -179,5 +179,7 @@ def einsum(*args: Any) -> Tensor:
     if not isinstance(equation, str):
         raise TypeError(f"einsum(): the equation must be a string, not {type(equation).__name__}")
     for operator, slot, other, arguments in _plan(equation, *map(Tensor.size, operands)):
-        operands[slot] = operator(operands[slot], *arguments) if other is None else operator(operands[slot], operands[other])
+        operands[slot] = (
+            operator(operands[slot], *arguments) if other is None else operator(operands[slot], operands[other])
+        )
     return operands[0]

@@ -21,3 +21,8 @@ from bt._ops.contractions import cross_along as cross
 from bt._ops.contractions import multi_dot
 from bt._ops.norms import vector_norm
 from bt._ops.products import matmul
+from bt.linalg.eigen import eig, eigvals
+from bt.linalg.indefinite import ldl_factor, ldl_factor_ex, ldl_solve
+from bt.linalg.least_squares import lstsq
+from bt.linalg.norms import cond, matrix_norm, norm
+from bt.linalg.tensors import diagonal, tensorinv, tensorsolve, vander, vecdot

@@ -87,7 +87,7 @@ cdef void solve_leaf(number* b, idx row, idx column, Matrix t, idx n, idx k, bin
     cdef number* x
     cdef idx i, j, step, width, size = sizeof(number)
     cdef int lane
-    if number is twin or k < 4 or n < 4:
+    if sizeof(number) == sizeof(twin) or k < 4 or n < 4:
         for j in range(k):
             x = cell(b, j * column)
             for step in range(n):
@@ -119,7 +119,7 @@ cdef void solve_leaf(number* b, idx row, idx column, Matrix t, idx n, idx k, bin
 
 cdef int solve(number* b, idx row, idx column, Matrix t, idx n, idx k, bint upper, bint unit,
                char* scratch) except -1 nogil:
-    if number is twin or n <= LEAF:
+    if sizeof(number) == sizeof(twin) or n <= LEAF:
         solve_leaf(b, row, column, t, n, k, upper, unit)
         return 0
     cdef idx half = first_half(n), known = n - half if upper else half
@@ -166,7 +166,7 @@ cdef void lu_leaf(number* a, idx lead, idx m, idx n, int32_t* pivots) noexcept n
 
 cdef int lu(number* a, idx lead, idx m, idx n, int32_t* pivots, char* scratch) except -1 nogil:
     cdef idx steps = min(m, n), size = sizeof(number), column = lead * size
-    if number is twin or steps <= LEAF:
+    if sizeof(number) == sizeof(twin) or steps <= LEAF:
         lu_leaf(a, lead, m, n, pivots)
         return 0
     cdef idx half = first_half(steps)
@@ -207,7 +207,7 @@ cdef idx cholesky_leaf(number* a, idx lead, idx m, idx n) noexcept nogil:
 
 cdef idx cholesky(number* a, idx lead, idx m, idx n, char* scratch) except -1 nogil:
     """Factors the first n columns, and leaves rubbish above the diagonal. Returns the step that failed, or 0."""
-    if number is twin or n <= LEAF:
+    if sizeof(number) == sizeof(twin) or n <= LEAF:
         return cholesky_leaf(a, lead, m, n)
     cdef idx half = min(first_half(n), <idx>128), size = sizeof(number), column = lead * size, failed, start, width
     failed = cholesky(a, lead, m, half, scratch)

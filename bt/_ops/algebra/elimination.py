@@ -44,7 +44,9 @@ def _factors_back(grad: Tensor, result: tuple[Tensor, ...]) -> Tensor:
     (lower, upper), square = _triangles(packed), packed[..., :steps, :steps].mH
     from_lower, from_upper = lower.mH @ grad[..., :steps].tril(-1), grad[..., :steps, :].triu() @ upper.mH
     right, below = grad[..., :steps, steps:], grad[..., steps:, :steps]
-    middle = (from_lower - right @ upper[..., steps:].mH).tril(-1) + (from_upper - lower[..., steps:, :].mH @ below).triu()
+    middle = (from_lower - right @ upper[..., steps:].mH).tril(-1) + (
+        from_upper - lower[..., steps:, :].mH @ below
+    ).triu()
     if packed.shape[-1] > steps:
         total = divided(square, cat([divided_on_right(square, middle, False), right], -1), True, True)
     else:

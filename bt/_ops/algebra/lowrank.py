@@ -6,7 +6,6 @@ from bt._core.tensor import Tensor
 from bt._ops.algebra.orthogonal import qr
 from bt._ops.algebra.spectral import svd
 from bt._ops.declare import function
-from bt._ops.sampling import randn
 
 
 @function
@@ -16,7 +15,7 @@ def svd_lowrank(A: Tensor, q: int | None = 6, niter: int | None = 2, M: Tensor |
         A = A - M.broadcast_to(A.shape)
     is_wide = A.shape[-2] < A.shape[-1]
     tall = A.mH if is_wide else A
-    basis = qr(tall @ randn(tall.shape[-1], 6 if q is None else q, dtype=A.dtype))[0]
+    basis = qr(tall @ A.new_empty(tall.shape[-1], 6 if q is None else q).normal_())[0]
     for _ in range(2 if niter is None else niter):
         basis = qr(tall @ qr(tall.mH @ basis)[0])[0]
     u, s, vh = svd(basis.mH @ tall, False)

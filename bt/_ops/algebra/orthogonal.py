@@ -61,7 +61,9 @@ def geqrf(input: Tensor) -> Any:
 def _reflected(name: str, packed: Tensor, tau: Tensor, other: Tensor, adjoint: bool) -> Tensor:
     """`Q @ other` or `Q.mH @ other`, with all the reflections gathered as `Q = I - V @ T @ V.mH`."""
     if tau.ndim != packed.ndim - 1 or tau.shape[:-1] != packed.shape[:-2] or tau.shape[-1] > min(packed.shape[-2:]):
-        raise RuntimeError(f"{name}: tau of shape {list(tau.shape)} does not fit an input of shape {list(packed.shape)}")
+        raise RuntimeError(
+            f"{name}: tau of shape {list(tau.shape)} does not fit an input of shape {list(packed.shape)}"
+        )
     if tau.dtype is not packed.dtype:
         raise RuntimeError(f"{name}: tau has dtype {tau.dtype}, but the input has {packed.dtype}")
     count, weights = tau.shape[-1], tau.unsqueeze(-1)

@@ -47,7 +47,9 @@ def divided_on_right(triangle: Tensor, sides: Tensor, upper: bool, unit: bool = 
 
 
 @Operator
-def solve_triangular(input: Tensor, B: Tensor, *, upper: bool, left: bool = True, unitriangular: bool = False) -> Tensor:
+def solve_triangular(
+    input: Tensor, B: Tensor, *, upper: bool, left: bool = True, unitriangular: bool = False
+) -> Tensor:
     """Solves `input @ X = B`, or `X @ input = B` if not `left`, from one triangle of the input."""
     check_matrices("linalg.solve_triangular", input, True)
     check_matrices("linalg.solve_triangular", B)

@@ -1,0 +1,3 @@
+"""Signal processing."""
+
+from bt.signal import windows
