@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import pkgutil
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
@@ -57,9 +58,8 @@ def _rebuild_device_tensor_from_cpu_tensor(data: Tensor, dtype: DType, device: A
 
 
 def _rebuild_parameter(data: Tensor, requires_grad: bool, hooks: Any) -> Tensor:
-    from bt.nn.parameter import Parameter
-
-    return Parameter(data, requires_grad)
+    # The format implies this class, from a higher layer, so it is found by name like the classes that a file names.
+    return pkgutil.resolve_name("bt.nn.parameter:Parameter")(data, requires_grad)
 
 
 def _rebuild_parameter_with_state(data: Tensor, requires_grad: bool, hooks: Any, state: Any) -> Tensor:

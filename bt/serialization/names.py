@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import importlib
 import pickle
-import sys
 from typing import Any
 
 from bt import _pickling
 
 # Private homes of what bt keeps in a public module.
 _HOMES = {"torch._C._nn": "bt.nn.functional", "torch._C._linalg": "bt.linalg", "torch._C._special": "bt.special"}
+_MOVED = {"bt.nn.modules.attention": "bt.nn.modules.activation"}
 _KEEP_THEIR_FILE = ("bt.nn.modules.", "bt.nn.parameter", "bt.storage")
 
 
@@ -30,8 +30,8 @@ def name_in_files(value: Any, module: str, name: str) -> tuple[str, str]:
         return "torch._tensor" if name == "_rebuild_from_type_v2" else "torch._utils", name
     if not module.startswith(_KEEP_THEIR_FILE):
         packages = sorted(_ancestors(module), key=len)
-        module = next((home for home in packages if vars(sys.modules[home]).get(name) is value), module)
-    return "torch" + module.removeprefix("bt"), name
+        module = next((home for home in packages if vars(importlib.import_module(home)).get(name) is value), module)
+    return "torch" + _MOVED.get(module, module).removeprefix("bt"), name
 
 
 def resolve(module: str, name: str) -> Any:

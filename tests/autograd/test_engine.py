@@ -56,7 +56,8 @@ def test_each_thread_has_its_own_mode_and_gets_its_own_bits():
 
 
 CHAIN = """
-import threading, bt
+import gc, threading, bt
+gc.disable()
 def run():
     x = y = bt.ones((), dtype=bt.float64, requires_grad=True)
     for _ in range(500_000):

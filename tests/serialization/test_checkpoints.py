@@ -63,6 +63,14 @@ def test_whole_modules_and_functions(direction):
     assert loaded(reader.ones(3)).tolist() == pytest.approx(model(writer.ones(3)).tolist(), abs=1e-5)
 
 
+def test_every_layer_and_optimizer_is_saved_under_a_name_that_pytorch_has():
+    torch = pytorch()
+    for ours, theirs in ((bt.nn, torch.nn), (bt.optim, torch.optim)):
+        names = [name for name, value in vars(ours).items() if isinstance(value, type) and hasattr(theirs, name)]
+        loaded = torch.load(io.BytesIO(saved([getattr(ours, name) for name in names])), weights_only=False)
+        assert names and loaded == [getattr(theirs, name) for name in names]
+
+
 def test_loading_does_not_import_pytorch(tmp_path):
     pytorch().save(pytorch().nn.Linear(2, 2), tmp_path / "file.pt")
     code = "import sys, bt; bt.load(sys.argv[1], weights_only=False); assert 'torch' not in sys.modules"
