@@ -72,7 +72,7 @@ class Module(Stateful):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if "_call_impl" in vars(cls) and cls.__call__ is Module.__call__:  # the usual call does not go through it
-            cls.__call__ = lambda self, *args, **kwargs: self._call_impl(*args, **kwargs)
+            cls.__call__ = lambda self, *args, **kwargs: self._call_impl(*args, **kwargs)  # type: ignore[method-assign]
 
     def _missing_forward(self, *input: Any, **kwargs: Any) -> Any:
         """Computes the module's result. Call the module itself, so that its hooks run."""
