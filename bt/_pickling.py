@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import pkgutil
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
@@ -12,9 +13,14 @@ from bt._core.dtypes import DType
 from bt._core.tensor import Tensor, allocate, detached, from_storage
 from bt.storage import STORAGE_CLASSES, TypedStorage, UntypedStorage, _StorageBase
 
+# The older file format has a storage's bytes after the objects that use it.
+awaiting_data: weakref.WeakSet[Any] = weakref.WeakSet()
 
-def _compact(tensor: Tensor) -> Tensor:
-    """Checks that a copy of the tensor would be no larger than what the file holds of it."""
+
+def _copyable(tensor: Tensor) -> Tensor:
+    """Checks that the tensor's values are there, and that a copy would be no larger than what the file holds."""
+    if tensor._storage in awaiting_data:
+        raise NotImplementedError("loading a tensor that needs converting from the pre-zip format is not implemented")
     if tensor.nbytes > tensor._storage.nbytes:
         raise NotImplementedError("loading an expanded tensor that needs converting is not implemented")
     return tensor
@@ -43,7 +49,7 @@ def _rebuild_tensor_v3(
     tensor = from_storage(storage._memory, dtype, size, stride, offset)
     for pending in ("conj", "neg"):  # PyTorch saves these views without applying them
         if metadata and metadata.get(pending):
-            tensor = getattr(_compact(tensor), pending)()
+            tensor = getattr(_copyable(tensor), pending)()
     tensor.requires_grad = requires_grad
     return tensor
 
@@ -54,7 +60,7 @@ def _rebuild_meta_tensor_no_storage(dtype: DType, size: Any, stride: Any, requir
 
 
 def _rebuild_device_tensor_from_cpu_tensor(data: Tensor, dtype: DType, device: Any, requires_grad: bool) -> Tensor:
-    return _compact(data).to(dtype).requires_grad_(requires_grad)
+    return (data if data.dtype is dtype else _copyable(data).to(dtype)).requires_grad_(requires_grad)
 
 
 def _rebuild_parameter(data: Tensor, requires_grad: bool, hooks: Any) -> Tensor:

@@ -17,6 +17,7 @@ from typing import IO, Any
 from bt._core.dtypes import DTYPES, DType
 from bt._core.storage import Storage
 from bt._ops.devices import device
+from bt._pickling import awaiting_data
 from bt.serialization.allow_list import allowed
 from bt.serialization.archive import ZIP_MAGIC, Archive, read_exactly
 from bt.serialization.saving import LEGACY_MAGIC, LEGACY_VERSION
@@ -114,9 +115,11 @@ def _load_legacy(file: IO[bytes], unpickle: Callable[..., Any], map_location: An
         if not 0 <= nbytes <= room:
             raise RuntimeError("the checkpoint is cut short or damaged: its storages need more bytes than it has")
         room -= nbytes
-        unfilled[key] = Storage(0), dtype
-        unfilled[key][0].grow_to(nbytes)
-        return unfilled[key][0]
+        memory = Storage(0)
+        memory.grow_to(nbytes)
+        unfilled[key] = memory, dtype
+        awaiting_data.add(memory)
+        return memory
 
     storages = _Storages(reserve, map_location)
     result = unpickle(stream, storages)
@@ -128,6 +131,7 @@ def _load_legacy(file: IO[bytes], unpickle: Callable[..., Any], map_location: An
         if int.from_bytes(file.read(8), "little") != memory.nbytes // dtype.itemsize:
             raise RuntimeError(f"the checkpoint is damaged: storage {key} has the wrong size")
         read_exactly(file, memoryview(memory))
+        awaiting_data.discard(memory)
         if storages.loaded[key]._memory is not memory and storages.loaded[key].device.type == "cpu":
             storages.loaded[key].copy_(UntypedStorage.of(memory))
     return result

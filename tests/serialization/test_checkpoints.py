@@ -79,6 +79,8 @@ def test_loading_does_not_import_pytorch(tmp_path):
 
 def test_lazily_conjugated_views():
     assert bt.load(io.BytesIO(saved(pytorch().tensor([1 + 2j]).conj(), pytorch()))).tolist() == [1 - 2j]
+    with pytest.raises(NotImplementedError, match="pre-zip"):
+        bt.load(io.BytesIO(saved(pytorch().tensor([1j]).conj(), pytorch(), _use_new_zipfile_serialization=False)))
 
 
 def test_only_listed_classes_are_built():
