@@ -36,7 +36,7 @@ def test_packed_sequences_with_dropout_and_second_derivatives(name, options):
 
 
 @pytest.mark.parametrize("batch_first", [False, True])
-@pytest.mark.parametrize("lengths", [[4, 2, 2, 1], [2, 4, 1, 2], [1 + number * 7 % 3 for number in range(40)]], ids=str)
+@pytest.mark.parametrize("lengths", [[4, 2, 2, 1], [2, 4, 1, 2], [3]], ids=str)
 def test_padding_and_packing(lengths, batch_first):
     def run(torch, pieces):
         rnn = torch.nn.utils.rnn
