@@ -3,12 +3,12 @@ from libc.string cimport memset
 
 from bt._core.copying cimport broadcast_strides
 from bt._core.dtypes cimport DType, dtype_of
-from bt._core.kernels.attention cimport Attention, Heads, attend
+from bt._core.kernels.attention cimport FEW_QUERIES, Attention, Heads, attend
 from bt._core.kernels.elements cimport BOOL, FLOAT32, FLOAT64, idx
 from bt._core.kernels.gemm cimport Matrix
 from bt._core.layout cimport Layout
 from bt._core.tensor cimport TensorBase, checked, data_of, new_dense, read_layout
-from bt._core.working cimport companion, new_vector
+from bt._core.working cimport address, companion, new_vector
 
 
 cdef Heads heads_of(object value, DType dtype, idx batches, idx heads, idx rows, idx columns) except *:
@@ -62,11 +62,14 @@ cdef int describe(Attention* job, TensorBase query, TensorBase key, TensorBase v
 
 
 def attention(query, key, value, mask, kept, double kept_scale, bint causal, double scale):
-    """The result of attention, and the statistics that its gradient needs."""
+    """The result of attention, and the statistics that its gradient needs: None for a few queries without dropout."""
     cdef Attention job
+    cdef TensorBase statistics = None
     describe(&job, checked(query), checked(key), checked(value), mask, kept, kept_scale, causal, scale)
-    out, statistics = new_result(query, job.value_depth), new_vector(2 * job.batches * job.heads * job.queries, query)
-    job.out, job.statistics = query_side(&job, out, job.value_depth), data_of(statistics)
+    if job.queries > FEW_QUERIES or kept is not None:
+        statistics = new_vector(2 * job.batches * job.heads * job.queries, query)
+    out = new_result(query, job.value_depth)
+    job.out, job.statistics = query_side(&job, out, job.value_depth), address(statistics)
     attend(&job)
     return out, statistics
 

@@ -6,8 +6,8 @@ import math
 from typing import Any
 
 from bt._core.attention import attention, attention_gradients
-from bt._core.dtypes import bool_
-from bt._core.dtypes import float32
+from bt._core.dtypes import bool_, float32
+from bt._core.kernels.attention import FEW_QUERIES
 from bt._core.layout import broadcast_shapes
 from bt._core.modes import is_grad_enabled
 from bt._core.operators import Operator
@@ -15,8 +15,6 @@ from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import primitive
 from bt._ops.recomputation import recorded_gradients
 from bt._ops.softmax import _safe_softmax
-
-FEW_QUERIES = 8  # below this, most of a tile would be padding, and all the scores are few enough to keep
 
 
 def additive(blocked: Tensor, like: Tensor) -> Tensor:
@@ -38,7 +36,7 @@ def _in_steps(
     batches, heads, queries, depth = query.shape
     _, key_heads, keys, _ = key.shape
     stacked = (batches, key_heads, heads // (key_heads or 1) * queries)
-    scores = ((query * scale).reshape(*stacked, depth) @ key.mT).view(batches, heads, queries, keys)
+    scores = (query.reshape(*stacked, depth) @ key.mT).view(batches, heads, queries, keys) * scale
     if mask is not None:
         scores = scores + mask
     if causal:
@@ -146,7 +144,10 @@ def scaled_dot_product_attention(
     scale = (depth or 1) ** -0.5 if scale is None else scale
     options = (mask, kept, 1 / (1 - dropout_p or 1), is_causal, scale)
     learned_mask = mask is not None and mask.requires_grad and is_grad_enabled()
-    if queries < FEW_QUERIES or learned_mask or query.is_meta or not query.numel() * value.numel():
+    small_graph = (
+        queries <= FEW_QUERIES and is_grad_enabled() and any(part.requires_grad for part in (query, key, value))
+    )
+    if small_graph or learned_mask or query.is_meta or not query.numel() * value.numel():
         out = _in_steps(query, key, value, *options)
     else:
         out, statistics = attention(query, key, value, *options)
@@ -154,6 +155,6 @@ def scaled_dot_product_attention(
     # Programs `view` the result, so it has PyTorch's layout: the query's in the usual case, and otherwise row-major.
     if len(leading) != 2 or dropout_p or learned_mask or value.shape[3] != depth or query.stride(3) != 1:
         out = out.contiguous().view(*leading, *out.shape[2:])
-    elif 1 < queries < FEW_QUERIES and 0 < query.stride(1) < query.stride(2):
+    elif small_graph and 0 < query.stride(1) < query.stride(2):
         out = out.transpose(1, 2).contiguous().transpose(1, 2)
     return out.to(dtype)

@@ -171,6 +171,8 @@ def batch_norm(
     cudnn_enabled: bool,
 ) -> Tensor:
     """Standardises each channel: in training by the batch's statistics, which update the running ones."""
+    if input.shape == (0,):
+        return input.clone()
     return _batch_norm(input, weight, bias, running_mean, running_var, training, momentum, eps)[0]
 
 

@@ -29,6 +29,8 @@ def _draw(input: Tensor, p: float, channels: bool) -> Tensor:
 
 
 def _zeroed(input: Tensor, kept: Tensor, p: float) -> Tensor:
+    if kept.shape != input.shape:
+        return input * (kept.to(input.dtype) * (1 / (1 - p)))
     return _thinned(kept, input, 1 / (1 - p))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from bt._core.dtypes import float32
 from bt._core.modes import is_grad_enabled
 from bt._core.standardize import row_gradients, standardized_rows
-from bt._core.tensor import Tensor
+from bt._core.tensor import Tensor, allocate_like
 from bt._ops.declare import function, primitive
 from bt._ops.recomputation import recorded_gradients
 
@@ -129,6 +129,8 @@ def rms_norm(
         eps = math.ldexp(1, -52 if input.dtype.to_real().itemsize == 8 else -23)
     if input.dtype.is_complex:
         out = input * ((input * input).mean(tuple(range(-len(shape), 0)), True) + eps).rsqrt()
-        return scaled_and_shifted(out, weight, None)
+        return scaled_and_shifted(out, weight, None).contiguous()
     out, mean, scale = standardized_rows(input, len(shape), weight, None, eps, False)
+    if not input.is_contiguous():  # unlike layer_norm's, PyTorch's result keeps the input's order of axes
+        out = allocate_like(input).copy_(out)
     return _record((out,), input, weight, None, (mean, scale), shape, eps, False)

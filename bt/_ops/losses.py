@@ -11,7 +11,7 @@ from bt._core.modes import is_grad_enabled
 from bt._core.reduction import reduce
 from bt._core.softmax import class_loss_gradient, class_losses
 from bt._core.tensor import Tensor
-from bt._ops.declare import pointwise, primitive
+from bt._ops.declare import Operand, function, pointwise, primitive
 from bt._ops.softmax import softmax_gradient
 
 REDUCTIONS = ("none", "mean", "sum")  # the functions in `bt` take a position in this, and `nn.functional` a name
@@ -99,7 +99,7 @@ def squared_error(input: Tensor, target: Tensor, mean: bool) -> Tensor:
     scale=lambda grad, input, target: scaled_difference(input, target, grad),
     floating=True,
 )
-def scaled_difference(input: Tensor, target: Tensor, scale: Tensor) -> Any:
+def scaled_difference(input: Tensor, target: Operand, scale: Tensor) -> Any:
     """(input - target) * scale."""
 
 
@@ -129,5 +129,23 @@ def binary_entropy(input: Tensor, target: Tensor) -> Any:
     target=lambda grad, input: -grad * input,
     floating=True,
 )
-def logistic_entropy(input: Tensor, target: Tensor) -> Any:
+def logistic_entropy(input: Tensor, target: Operand) -> Any:
     """The cross-entropy of the sigmoid of a logit."""
+
+
+def weighted(losses: Tensor, weight: Tensor | None) -> Tensor:
+    """The losses times weights that broadcast to them."""
+    return losses if weight is None else (losses * weight.expand(losses.shape)).to(losses.dtype)
+
+
+@function
+def binary_cross_entropy_with_logits(
+    input: Tensor, target: Tensor, weight: Tensor | None = None, pos_weight: Tensor | None = None, reduction: int = 1
+) -> Tensor:
+    """The cross-entropy of the sigmoid of logits. `pos_weight` scales the term of the positive targets."""
+    if not target.is_floating_point():
+        raise RuntimeError(f"the target must be floating point, not {target.dtype}")
+    losses = logistic_entropy(input, target)
+    if pos_weight is not None:
+        losses = losses + (pos_weight.expand(input.shape) - 1) * target * logistic_entropy(input, 1)
+    return reduced(weighted(losses.to(target.dtype), weight), REDUCTIONS[reduction])

@@ -73,7 +73,7 @@ def margin_ranking_loss(
 ) -> Tensor:
     """How far the first input falls short of leading (target 1) or trailing (-1) the second by the margin."""
     _check_ranks("margin_ranking_loss", input1, input2, target)
-    return reduced((margin - target * (input1 - input2)).clamp_min(0), REDUCTIONS[reduction])
+    return reduced((-target * (input1 - input2) + margin).clamp_min(0), REDUCTIONS[reduction])
 
 
 @function

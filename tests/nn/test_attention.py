@@ -79,3 +79,10 @@ def test_an_encoder_gives_zeros_for_trailing_padding_in_inference():
 
 def test_same_bits_at_any_thread_count():
     assert_threads_agree(attention(is_causal=True, enable_gqa=True, dropout_p=0.1), *heads(150, 150, 16, 2))
+
+
+@pytest.mark.parametrize("queries", [1, 3, 7])
+def test_decoding_without_a_graph(queries):
+    allowed = (normal(2, 1, queries, 77) > 0) & np.array([True, False]).reshape(2, 1, 1, 1)
+    crosscheck(attention(enable_gqa=True), *heads(queries, 77, 40, 2), allowed, gradients=0)
+    crosscheck(attention(is_causal=True), *heads(queries, 5), gradients=0)

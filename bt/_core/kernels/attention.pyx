@@ -1,3 +1,5 @@
+# distutils: extra_compile_args = -funroll-loops --param=max-unroll-times=2 -fschedule-insns
+# Two interleaved iterations hide the latency of the exponential.
 """Scaled dot-product attention in tiles, so that memory is linear in the sequence lengths.
 
 A tile of scores has a row for each key and a column for each query. The vectors then run across queries, so softmax
@@ -7,9 +9,10 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from bt._core.kernels.elementary cimport exp
+from bt._core.kernels.elementary cimport decay
 from bt._core.kernels.elements cimport ceil_div, real
 from bt._core.kernels.gemm cimport GEMM_SCRATCH, Product, multiply
+from bt._core.kernels.lanes cimport peak, powers
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.threads cimport Task, parallel_for
 
@@ -138,7 +141,7 @@ cdef void exponentiate(const Tile* tile, real* restrict scores, real* shifts, re
         sums[j] = 0
     for i in range(tile.keys):
         for j in range(width):
-            value = exp(scores[i * width + j] - shifts[j])
+            value = decay(shifts[j] - scores[i * width + j])
             scores[i * width + j] = value
             sums[j] += value
 
@@ -175,7 +178,7 @@ cdef void forward_block(Tile* tile, real* scores) noexcept nogil:
                 tops[j] = max(tops[j], scores[i * width + j])
         for j in range(width):
             shifts[j] = <real>0 if tops[j] == <real>-INFINITY else tops[j]
-            factors[j] = exp(factors[j] - shifts[j])
+            factors[j] = decay(shifts[j] - factors[j])
         exponentiate(tile, scores, &shifts[0], &sums[0])
         for j in range(width):
             totals[j] = totals[j] * factors[j] + sums[j]
@@ -198,6 +201,39 @@ cdef void forward(const Attention* job, idx begin, idx end, real* scratch) noexc
         # Early and late blocks alternate, which shares causal work evenly.
         select_queries(&tile, blocks - 1 - turn // 2 if turn % 2 else turn // 2, <real*>tile.query_columns)
         forward_block(&tile, <real*>tile.scores)
+
+
+cdef void forward_few(const Attention* job, idx begin, idx end, real* scratch) noexcept nogil:
+    """A few queries, as in decoding, would leave a tile mostly padding. Each gets a whole row of scores."""
+    cdef Tile tile
+    cdef real* scores = <real*>(<char*>scratch + GEMM_SCRATCH)
+    cdef real* row
+    cdef real[FEW_QUERIES] factors
+    cdef real scale = <real>job.scale, top, total
+    cdef Matrix keys, mask, out, rows = Matrix(<char*>scores, job.keys * job.size, job.size)
+    cdef idx i, j
+    tile.job, tile.gemm, tile.query, tile.key = job, <char*>scratch, 0, 0
+    for item in range(begin, end):
+        tile.batch, tile.head = item // job.heads, item % job.heads
+        keys, mask, out = key_rows(&tile, &job.key), query_rows(&tile, &job.mask), query_rows(&tile, &job.out)
+        product(&tile, job.queries, job.keys, job.depth, query_rows(&tile, &job.query),
+                Matrix(keys.data, keys.column, keys.row), rows, False)
+        for i in range(job.queries):
+            row = scores + i * job.keys
+            for j in range(job.keys):
+                row[j] *= scale
+            for j in range(0 if job.mask.first.data == NULL else job.keys):
+                row[j] += (<real*>(mask.data + i * mask.row + j * mask.column))[0]
+            for j in range(i + 1 if job.causal else job.keys, job.keys):
+                row[j] = -INFINITY
+            top = peak(row, job.keys)
+            top = 0 if top == -INFINITY else top
+            for j in range(job.keys):
+                row[j] = decay(top - row[j])
+            total = <real>powers(row, <real>0, job.keys).plain
+            factors[i] = 0 if total == 0 else 1 / total
+        product(&tile, job.queries, job.value_depth, job.keys, rows, key_rows(&tile, &job.value), out, False)
+        scale_rows(out, job.queries, job.value_depth, &factors[0])
 
 
 cdef void backward_block(Tile* tile, real* weights, real* slopes) noexcept nogil:
@@ -260,6 +296,9 @@ cdef int attend(Attention* job) except -1:
     cdef idx heads = job.batches * job.heads
     cdef double cost = heads * (300 + job.queries * job.keys * (1 + 0.008 * job.size * (job.depth + job.value_depth)))
     cdef Task task
+    if job.statistics == NULL:
+        task = <Task>forward_few[float] if job.size == 4 else <Task>forward_few[double]
+        return parallel_for(task, job, heads, 4 * cost, GEMM_SCRATCH + job.queries * job.keys * job.size)
     if job.grad.first.data == NULL:
         task = <Task>forward[float] if job.size == 4 else <Task>forward[double]
         return parallel_for(task, job, heads * ceil_div(job.queries, block_of(job)), cost, scratch_bytes(job))

@@ -27,12 +27,11 @@ cdef inline real peak(real* x, idx n) noexcept nogil:
 
 cdef inline real across(vec vector, real _example) noexcept nogil:
     cdef real[VECTOR_BYTES] lanes
-    cdef int half = VECTOR_BYTES // sizeof(real) // 2, i
+    cdef int count = VECTOR_BYTES // sizeof(real), step, i
     (<vec*>lanes)[0] = vector
-    while half:
-        for i in range(half):
-            lanes[i] += lanes[i + half]
-        half >>= 1
+    for step in range(1, 5):  # a constant count, so that it unrolls
+        for i in range(count >> step):
+            lanes[i] += lanes[i + (count >> step)]
     return lanes[0]
 
 
@@ -47,14 +46,19 @@ cdef inline Sums sums_in_lanes(bint own, real* y, real* x, real center, idx n, v
         for j in range(2):
             bt_zero(plain[j])
             bt_zero(weighted[j])
-        while i + width <= stop:
+        while i + 2 * width <= stop:
             for j in range(2):
-                if i + width <= stop:
-                    offset = (<vec*>(x + i))[0] - centers
-                    factor = offset if own else (<vec*>(y + i))[0]
-                    plain[j] += factor
-                    weighted[j] += factor * offset
-                    i += width
+                offset = (<vec*>(x + i))[j] - centers
+                factor = offset if own else (<vec*>(y + i))[j]
+                plain[j] += factor
+                weighted[j] += factor * offset
+            i += 2 * width
+        if i + width <= stop:
+            offset = (<vec*>(x + i))[0] - centers
+            factor = offset if own else (<vec*>(y + i))[0]
+            plain[0] += factor
+            weighted[0] += factor * offset
+            i += width
         total.plain += across[vec, real](plain[0] + plain[1], center)
         total.weighted += across[vec, real](weighted[0] + weighted[1], center)
     for j in range(n & (width - 1)):

@@ -1,12 +1,7 @@
 """Formulas for the elementwise losses."""
-from bt._core.kernels.elementary cimport exp, log
+from bt._core.kernels.elementary cimport decay, log, log1p, log1p_of_fraction, magnitude
 from bt._core.kernels.elements cimport code_of, greater_of, idx, real
 from bt._core.kernels.rows cimport row
-
-
-cdef inline real log_one_plus(real x) noexcept nogil:
-    cdef real rounded = <real>1 + x, lost = x - (rounded - <real>1)
-    return log(rounded) + lost / greater_of(rounded, <real>0.5)
 
 
 cdef void scaled_difference(idx n, real* restrict out, const real* a, const real* b, const real* scale) noexcept nogil:
@@ -24,7 +19,7 @@ cdef void huber(idx n, real* restrict out, const real* a, const real* b, const r
 
 cdef void binary_entropy(idx n, real* restrict out, const real* p, const real* target) noexcept nogil:
     for i in range(n):
-        out[i] = ((target[i] - <real>1) * greater_of(log_one_plus(<real>-p[i]), <real>-100)
+        out[i] = ((target[i] - <real>1) * greater_of(log1p(<real>-p[i]), <real>-100)
                   - target[i] * greater_of(log(<real>p[i]), <real>-100))
 
 
@@ -33,7 +28,7 @@ cdef void logistic_entropy(idx n, real* restrict out, const real* logit, const r
     for i in range(n):
         x = logit[i]
         negative = min(x, <real>0)
-        out[i] = (<real>1 - target[i]) * x - negative + log_one_plus(exp(<real>min(x, -x)))
+        out[i] = (<real>1 - target[i]) * x - negative + log1p_of_fraction(decay(magnitude(x)))
 
 
 cdef void real_rows(real example):

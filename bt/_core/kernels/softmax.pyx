@@ -1,9 +1,11 @@
+# distutils: extra_compile_args = -funroll-loops --param=max-unroll-times=2 -fschedule-insns
+# Two interleaved iterations hide the latency of the exponential.
 """Softmax along one axis, its gradient, and the losses that pick one class from each fiber."""
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
-from bt._core.kernels.elementary cimport exp, log
-from bt._core.kernels.elements cimport ceil_div, real
+from bt._core.kernels.elementary cimport exp_limit, log, split_exp, times_power_of_two
+from bt._core.kernels.elements cimport ceil_div, mad, real
 from bt._core.kernels.lanes cimport peak, powers, products
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.threads cimport Task, parallel_for
@@ -17,9 +19,16 @@ cdef struct Spread:
     const Picks* picks
 
 
+cdef inline real share(real x) noexcept nogil:
+    """exp(x) for x <= 0. Working 2^64 higher reaches the subnormal results more cheaply than `exp` does."""
+    cdef real rounded, y = split_exp(x, &rounded), scale = times_power_of_two(<real>18446744073709551616.0, rounded)
+    y = mad(y, scale, scale)
+    return (<real>0 if x < -exp_limit(x) else y) * <real>5.421010862427522e-20
+
+
 cdef void exponentiate(real* restrict out, real* x, real top, idx n) noexcept nogil:
     for i in range(n):
-        out[i] = exp(x[i] - top)
+        out[i] = share(x[i] - top)
 
 
 cdef void scale(real* out, real* x, real factor, idx n) noexcept nogil:
@@ -49,7 +58,7 @@ cdef void backward_row(const Softmax* job, real* restrict out, real* y, real* gr
     if job.form == LOGARITHM:
         total = <real>powers(grad, <real>0, n).plain
         for i in range(n):
-            out[i] = grad[i] - exp(y[i]) * total
+            out[i] = grad[i] - share(y[i]) * total
     else:
         total = <real>products(grad, y, <real>0, n).weighted
         for i in range(n):
@@ -72,9 +81,9 @@ cdef void forward_columns(const Softmax* job, real* restrict out, real* x, idx s
         tops[j] = lowest if tops[j] == <real>-INFINITY else tops[j]
     for i in range(job.n):
         for j in range(width):
-            value = exp(x[i * step + j] - tops[j])
-            out[i * step + j] = value
-            totals[j] += value
+            out[i * step + j] = share(x[i * step + j] - tops[j])
+        for j in range(width):
+            totals[j] += out[i * step + j]
     if job.form == LOGARITHM or job.peaks != NULL:
         for j in range(width):
             logs[j] = log(<real>totals[j])
@@ -105,7 +114,7 @@ cdef void backward_columns(const Softmax* job, real* restrict out, real* y, real
                 totals[j] += grad[i * step + j]
         for i in range(job.n):
             for j in range(width):
-                out[i * step + j] = grad[i * step + j] - exp(y[i * step + j]) * <real>totals[j]
+                out[i * step + j] = grad[i * step + j] - share(y[i * step + j]) * <real>totals[j]
     else:
         for i in range(job.n):
             for j in range(width):

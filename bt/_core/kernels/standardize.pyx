@@ -11,6 +11,7 @@ cdef enum:
     WIDTH = 256  # channels that are summed side by side when they are the last axis
     BLOCK_CELLS = 4096  # of one channel in one partial sum, when they are not
     SAMPLES = 16
+    ROWS_AHEAD = 4
 
 cdef struct Folding:
     const Channels* source
@@ -18,33 +19,50 @@ cdef struct Folding:
     Sums* partials  # blocks by channels
 
 
-cdef void forward_rows(const Rows* job, idx begin, idx end, real* _scratch) noexcept nogil:
-    cdef idx n = job.n, row, i
+cdef inline void measure_row(const Rows* job, idx row, real* center, real* shift) noexcept nogil:
+    """One pass about zero is enough, unless the mean proves large beside the deviation."""
+    cdef real* x = <real*>job.x + row * job.n
+    cdef double share = 1.0 / job.n, residue = 0, variance = 0
+    cdef Sums sums
+    center[0] = 0
+    for _ in range(2):
+        center[0] += <real>residue
+        sums = powers(x, center[0], job.n)
+        residue = sums.plain * share if job.centered else 0
+        variance = sums.weighted * share - residue * residue
+        if 4 * residue * residue <= variance:
+            break
+    shift[0], (<real*>job.means)[row] = <real>residue, <real>(center[0] + residue)
+    (<real*>job.scales)[row] = <real>(1 / sqrt((0 if variance < 0 else variance) + job.eps))
+
+
+cdef inline void write_row(const Rows* job, real* restrict out, real* x, real center, real shift,
+                           real scale) noexcept nogil:
     cdef real* weight = <real*>job.weight
     cdef real* bias = <real*>job.bias
-    cdef real* x
-    cdef real* out
-    cdef real center = 0, scale, shift, value
-    cdef double share = 1.0 / n, residue = 0
-    cdef Sums sums
-    for row in range(begin, end):
-        x, out = <real*>job.x + row * n, <real*>job.out + row * n
-        if job.centered:
-            center = <real>(powers(x, <real>0, n).plain * share)
-        sums = powers(x, center, n)
-        if job.centered:
-            residue = sums.plain * share
-        scale = <real>(1 / sqrt(max(0.0, sums.weighted * share - residue * residue) + job.eps))
-        scale = scale if sums.weighted == sums.weighted else <real>sums.weighted
-        (<real*>job.means)[row], (<real*>job.scales)[row] = <real>(center + residue), scale
-        shift = <real>-residue
-        for i in range(n):
-            value = (x[i] - center + shift) * scale
-            if weight != NULL:
-                value *= weight[i]
-            if bias != NULL:
-                value += bias[i]
-            out[i] = value
+    cdef real value
+    for i in range(job.n):
+        value = (x[i] - center - shift) * scale
+        if weight != NULL:
+            value *= weight[i]
+        if bias != NULL:
+            value += bias[i]
+        out[i] = value
+
+
+cdef void forward_rows(const Rows* job, idx begin, idx end, real* _scratch) noexcept nogil:
+    """Short rows are measured several at a time, so that the latencies of their sums and roots overlap."""
+    cdef real[ROWS_AHEAD] centers, shifts
+    cdef idx ahead = ROWS_AHEAD if job.n <= 256 else 1, count, row, i
+    while begin < end:
+        count = min(ahead, end - begin)
+        for i in range(count):
+            measure_row(job, begin + i, &centers[i], &shifts[i])
+        for i in range(count):
+            row = begin + i
+            write_row(job, <real*>job.out + row * job.n, <real*>job.x + row * job.n, centers[i], shifts[i],
+                      (<real*>job.scales)[row])
+        begin += count
 
 
 cdef inline void add_parameter_gradients(real* restrict weight, real* restrict bias, real* x, real* grad, real center,
@@ -62,21 +80,22 @@ cdef void backward_rows(const Rows* job, idx begin, idx end, real* scaled) noexc
     cdef real* grad
     cdef real* partial
     cdef real center, scale, slope, shift
+    cdef double share = 1.0 / n
     cdef Sums sums
     for row in range(begin * BLOCK_ROWS, min(end * BLOCK_ROWS, job.rows)):
         x, out, grad = <real*>job.x + row * n, <real*>job.out + row * n, <real*>job.grad + row * n
         center, scale = (<real*>job.means)[row], (<real*>job.scales)[row]
-        if job.partials != NULL:
-            partial = <real*>job.partials + row // BLOCK_ROWS * 2 * n
-            if row % BLOCK_ROWS == 0:
-                memset(partial, 0, 2 * n * sizeof(real))
-            add_parameter_gradients(partial, partial + n, x, grad, center, scale, n)
         if weight != NULL:
             for i in range(n):
                 scaled[i] = grad[i] * weight[i]
             grad = scaled
         sums = products(grad, x, center, n)
-        slope, shift = <real>(sums.weighted / n * scale * scale), <real>(sums.plain / n if job.centered else 0)
+        slope, shift = <real>(sums.weighted * share * scale * scale), <real>(sums.plain * share if job.centered else 0)
+        if job.partials != NULL:  # here, to fill the wait for those sums
+            partial = <real*>job.partials + row // BLOCK_ROWS * 2 * n
+            if row % BLOCK_ROWS == 0:
+                memset(partial, 0, 2 * n * sizeof(real))
+            add_parameter_gradients(partial, partial + n, x, <real*>job.grad + row * n, center, scale, n)
         for i in range(n):
             out[i] = (grad[i] - shift - (x[i] - center) * slope) * scale
 

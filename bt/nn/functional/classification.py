@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from typing import Any
-
 from bt._core.dtypes import int64, uint8
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor
 from bt._ops import ctc
-from bt._ops.losses import binary_entropy, checked_reduction, class_loss, logistic_entropy, reduced
-from bt._ops.products import affine
+from bt._ops.losses import binary_cross_entropy_with_logits as logistic_loss
+from bt._ops.losses import binary_entropy, checked_reduction, class_loss, logistic_entropy, reduced, weighted
 from bt.nn._reduction import chosen, get_enum
 
 __all__ = [
@@ -18,7 +15,6 @@ __all__ = [
     "binary_cross_entropy_with_logits",
     "cross_entropy",
     "ctc_loss",
-    "linear_cross_entropy",
     "multilabel_soft_margin_loss",
     "nll_loss",
     "one_hot",
@@ -32,7 +28,8 @@ def _check_weight(input: Tensor, weight: Tensor) -> None:
         raise RuntimeError(f"weight tensor should be defined for all {classes} classes, not {list(weight.shape)}")
 
 
-def _check_classes(input: Tensor, target: Tensor, weight: Tensor | None) -> None:
+def check_classes(input: Tensor, target: Tensor, weight: Tensor | None) -> None:
+    """Refuses class indices or weights that do not suit these scores."""
     shape, given = input.shape, target.shape
     if len(shape) != 2 or given != (shape[0],):
         if not shape:
@@ -66,7 +63,7 @@ def nll_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """Minus the log-probability of each target class. A mean is weighted by the classes' `weight`."""
-    _check_classes(input, target, weight)
+    check_classes(input, target, weight)
     reduction = checked_reduction(chosen(size_average, reduce, reduction))
     return class_loss(input, target, weight, ignore_index, reduction, False)
 
@@ -120,49 +117,15 @@ def cross_entropy(
         if ignore_index >= 0:
             raise RuntimeError("ignore_index is not supported for floating point target")
         return reduced(_soft_cross_entropy(input, target, weight, label_smoothing), reduction)
-    _check_classes(input, target, weight)
+    check_classes(input, target, weight)
     if label_smoothing > 0:
         return _smoothed_cross_entropy(input, target, weight, ignore_index, reduction, label_smoothing)
     return class_loss(input, target, weight, ignore_index, reduction, True)
 
 
-def linear_cross_entropy(
-    input: Tensor,
-    linear_weight: Tensor,
-    target: Tensor,
-    *,
-    linear_bias: Tensor | None = None,
-    weight: Tensor | None = None,
-    reduction: str = "mean",
-    ignore_index: int | None = None,
-    label_smoothing: float = 0.0,
-    options: Any = None,
-) -> Tensor:
-    """The cross-entropy of a linear layer's output. The weight's shape is (classes, ..., features)."""
-    if options is not None:
-        raise NotImplementedError("linear_cross_entropy's chunking `options` are not implemented")
-    if input.ndim not in (1, 2) or linear_weight.ndim < 2:
-        raise RuntimeError("linear_cross_entropy expects a 1-D or 2-D input and a weight of at least 2-D")
-    *outputs, features = linear_weight.shape
-    if linear_bias is not None and list(linear_bias.shape) != outputs:
-        raise RuntimeError(f"expected linear_bias of shape {outputs}, got {list(linear_bias.shape)}")
-    if input.ndim == 1 and len(outputs) > 1:
-        raise RuntimeError("a K-dimensional loss needs a batched input")
-    bias = None if linear_bias is None else linear_bias.flatten()
-    logits = affine(input, linear_weight.reshape(math.prod(outputs), features), bias).view(*input.shape[:-1], *outputs)
-    if ignore_index is not None and logits.shape == target.shape:
-        raise RuntimeError("ignore_index cannot be specified when target contains probabilities")
-    ignored = -100 if ignore_index is None else ignore_index
-    return cross_entropy(logits, target, weight, None, ignored, None, reduction, label_smoothing)
-
-
 def _check_same_size(input: Tensor, target: Tensor) -> None:
     if input.shape != target.shape:
         raise ValueError(f"Target size ({target.shape}) must be the same as input size ({input.shape})")
-
-
-def _weighted(losses: Tensor, weight: Tensor | None) -> Tensor:
-    return losses if weight is None else (losses * weight.expand(losses.shape)).to(losses.dtype)
 
 
 def binary_cross_entropy(
@@ -180,7 +143,7 @@ def binary_cross_entropy(
     for name, values in (("input", input.detach()), ("target", target.detach())):
         if values.numel() and not values.is_meta and not 0 <= values.amin().item() <= values.amax().item() <= 1:
             raise RuntimeError(f"all elements of {name} should be between 0 and 1")
-    return reduced(_weighted(binary_entropy(input, target), weight), chosen(size_average, reduce, reduction))
+    return reduced(weighted(binary_entropy(input, target), weight), chosen(size_average, reduce, reduction))
 
 
 def binary_cross_entropy_with_logits(
@@ -194,12 +157,8 @@ def binary_cross_entropy_with_logits(
 ) -> Tensor:
     """The cross-entropy of the sigmoid of logits. `pos_weight` scales the term of the positive targets."""
     _check_same_size(input, target)
-    if not target.is_floating_point():
-        raise RuntimeError(f"the target must be floating point, not {target.dtype}")
-    losses = logistic_entropy(input, target)
-    if pos_weight is not None:
-        losses = losses + (pos_weight.expand(input.shape) - 1) * target * logistic_entropy(input, 1)
-    return reduced(_weighted(losses.to(target.dtype), weight), chosen(size_average, reduce, reduction))
+    number = get_enum(chosen(size_average, reduce, reduction))
+    return logistic_loss(input, target, weight, pos_weight, number)
 
 
 def soft_margin_loss(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from bt._core.dtypes import int64
 from bt._core.tensor import Tensor
 from bt._ops import similarity
+from bt._ops.losses import checked_reduction, reduced
 from bt._ops.ranges import arange
-from bt._ops.losses import reduced
 from bt._ops.similarity import Distance, cosine_similarity, pairwise_distance
 from bt.nn._reduction import chosen, get_enum
 
@@ -133,6 +133,7 @@ def multi_margin_loss(
         raise ValueError("only p == 1 and p == 2 supported")
     if weight is not None and weight.ndim != 1:
         raise ValueError("weight must be one-dimensional")
+    reduction = checked_reduction(chosen(size_average, reduce, reduction))
     scores = _score_rows(input, target)
     rows, classes = scores.shape
     if target.ndim > 1 or target.numel() != rows:
@@ -143,13 +144,14 @@ def multi_margin_loss(
     hinges = (margin - scores.gather(1, picks) + scores).relu().scatter(1, picks, 0)
     losses = (hinges if p == 1 else hinges * hinges).mean(1)
     losses = losses if weight is None else losses * weight[picks.view(rows)]
-    return reduced(losses.view(target.shape), chosen(size_average, reduce, reduction))
+    return reduced(losses.view(target.shape), reduction)
 
 
 def multilabel_margin_loss(
     input: Tensor, target: Tensor, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean"
 ) -> Tensor:
     """The hinge loss of each listed class against each unlisted one. A row's list ends at its first -1."""
+    reduction = checked_reduction(chosen(size_average, reduce, reduction))
     scores = _score_rows(input, target)
     rows, classes = scores.shape
     if target.shape != input.shape and (max(input.ndim, target.ndim) > 1 or target.numel() != classes):
@@ -163,4 +165,4 @@ def multilabel_margin_loss(
     listed = (labels.unsqueeze(2) == arange(classes)).any(1, True)
     hinges = (1 - scores.gather(1, labels.clamp(max=classes - 1)).unsqueeze(2) + scores.unsqueeze(1)).relu()
     losses = hinges.masked_fill(listed | ended.unsqueeze(2), 0).sum((1, 2)) / classes
-    return reduced(losses.view(input.shape[:-1]), chosen(size_average, reduce, reduction))
+    return reduced(losses.view(input.shape[:-1]), reduction)
