@@ -1,6 +1,8 @@
 """The fronts of the normalisation kernels."""
-from bt._core.copying cimport dense, fill, write_copy
-from bt._core.kernels.elements cimport ceil_div
+from libc.string cimport memset
+
+from bt._core.copying cimport dense, fill
+from bt._core.kernels.elements cimport ceil_div, idx
 from bt._core.kernels.standardize cimport (
     BLOCK_ROWS, ChannelMap, Channels, Rows, channel_moments, channel_products, map_channels, standardize_rows,
 )
@@ -9,18 +11,26 @@ from bt._core.tensor cimport TensorBase, checked, data_of, is_meta, new_dense, r
 from bt._core.working cimport address, companion, new_shaped, new_vector, working
 
 
-cdef Rows rows_of(TensorBase x, int axes, bint centered) except *:
-    if not 0 < axes <= x.rank:
-        raise ValueError(f"cannot normalise over {axes} of {x.rank} axes")
-    return Rows(x.dtype.itemsize, element_count(x.sizes, x.rank - axes), element_count(x.sizes + x.rank - axes, axes),
-                centered, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+cdef idx describe_rows(Rows* job, TensorBase x, int axes, idx groups, bint centered) except -1:
+    """A row is the last axes or, with `groups`, one group of a sample's channels. Returns the size of a weight."""
+    if not 0 < axes <= x.rank or groups < 0 or groups and (x.rank < 2 or x.sizes[1] % groups):
+        raise ValueError(f"cannot normalise a shape of {list(x.shape)} over {axes} axes in {groups} groups")
+    memset(job, 0, sizeof(Rows))
+    job.size, job.centered = x.dtype.itemsize, centered
+    if not groups:
+        job.rows, job.n = element_count(x.sizes, x.rank - axes), element_count(x.sizes + x.rank - axes, axes)
+        return job.n
+    job.groups, job.inner = groups, element_count(x.sizes + 2, x.rank - 2)
+    job.rows, job.n = x.sizes[0] * groups, x.sizes[1] // groups * job.inner
+    return x.sizes[1]
 
 
-def standardized_rows(input, int axes, weight, bias, double eps, bint centered):
-    """Layer or RMS normalisation over the last axes, with the mean and reciprocal deviation of each row."""
-    cdef TensorBase x = working(input, "layer_norm")
-    cdef Rows job = rows_of(x, axes, centered)
-    cdef TensorBase weights = companion(weight, x.dtype, job.n), biases = companion(bias, x.dtype, job.n)
+def standardized_rows(input, int axes, idx groups, weight, bias, double eps, bint centered):
+    """Layer, RMS or group normalisation, with the mean and reciprocal deviation of each row."""
+    cdef TensorBase x = working(input, "normalisation")
+    cdef Rows job
+    cdef idx width = describe_rows(&job, x, axes, groups, centered)
+    cdef TensorBase weights = companion(weight, x.dtype, width), biases = companion(bias, x.dtype, width)
     out, means, scales = new_shaped(x), new_vector(job.rows, x), new_vector(job.rows, x)
     if x.count and not is_meta(x):
         job.eps, job.x, job.weight, job.bias = eps, data_of(x), address(weights), address(biases)
@@ -32,13 +42,15 @@ def standardized_rows(input, int axes, weight, bias, double eps, bint centered):
     return dense(out, (<TensorBase>input).dtype), means, scales
 
 
-def row_gradients(grad, input, int axes, weight, mean, scale, bint centered, bint parameters):
+def row_gradients(grad, input, int axes, idx groups, weight, mean, scale, bint centered, bint parameters):
     """The input's gradient and, if asked, flat partial sums of the weight's and the bias's in turn."""
-    cdef TensorBase x = working(input, "layer_norm"), upstream = companion(checked(grad), x.dtype, x.count)
-    cdef Rows job = rows_of(x, axes, centered)
-    cdef TensorBase weights = companion(weight, x.dtype, job.n), means = companion(checked(mean), x.dtype, job.rows)
+    cdef TensorBase x = working(input, "normalisation"), upstream = companion(checked(grad), x.dtype, x.count)
+    cdef Rows job
+    cdef idx width = describe_rows(&job, x, axes, groups, centered)
+    cdef idx blocks = (x.sizes[0] if groups else ceil_div(job.rows, BLOCK_ROWS)) if x.count else 0
+    cdef TensorBase weights = companion(weight, x.dtype, width), means = companion(checked(mean), x.dtype, job.rows)
     cdef TensorBase scales = companion(checked(scale), x.dtype, job.rows), out = new_shaped(x)
-    cdef TensorBase partials = new_vector(ceil_div(job.rows, BLOCK_ROWS) * 2 * job.n, x) if parameters else None
+    cdef TensorBase partials = new_vector(blocks * 2 * width, x) if parameters else None
     if x.count and not is_meta(x):
         job.x, job.weight, job.grad, job.partials = data_of(x), address(weights), data_of(upstream), address(partials)
         job.out, job.means, job.scales = data_of(out), data_of(means), data_of(scales)
@@ -46,33 +58,26 @@ def row_gradients(grad, input, int axes, weight, mean, scale, bint centered, bin
     return out, partials
 
 
-cdef Channels channels_of(TensorBase x, int last, Layout* layout) except *:
-    """The channels are the axes from 1 to before `last`. Gives the shape of a statistic, which lacks axis 0."""
-    if not 1 < last <= x.rank:
-        raise ValueError("no such channel axes")
-    layout.rank = x.rank - 1
-    for i in range(1, x.rank):
-        layout.sizes[i - 1] = x.sizes[i] if i < last else 1
-    return Channels(x.dtype.itemsize, x.sizes[0], element_count(x.sizes + 1, last - 1),
-                    element_count(x.sizes + last, x.rank - last), NULL, NULL, NULL)
+cdef Channels channels_of(TensorBase x, Layout* layout) except *:
+    """Also gives the shape of a statistic, which broadcasts against x."""
+    if x.rank != 3:
+        raise ValueError("expected an outer axis, the channels and an inner axis")
+    layout.rank, layout.sizes[0], layout.sizes[1] = 2, x.sizes[1], 1
+    return Channels(x.dtype.itemsize, x.sizes[0], x.sizes[1], x.sizes[2], NULL, NULL, NULL)
 
 
 cdef TensorBase spread(object value, TensorBase x, Layout* layout):
-    """A coefficient for every channel, from a number or a tensor that broadcasts."""
-    cdef TensorBase out = new_dense(layout, NULL, x.dtype, is_meta(x))
-    if not isinstance(value, TensorBase):
-        return fill(out, value)
-    if (<TensorBase>value).count == out.count:
-        return dense(value, x.dtype)
-    write_copy(out, value)
-    return out
+    """A coefficient for every channel, from a number or a tensor of them."""
+    if isinstance(value, TensorBase):
+        return companion(value, x.dtype, layout.sizes[0])
+    return fill(new_dense(layout, NULL, x.dtype, is_meta(x)), value)
 
 
-def moments(input, int last):
+def moments(input):
     """The mean and the biased variance of each channel."""
     cdef TensorBase x = working(input, "batch_norm")
     cdef Layout layout
-    cdef Channels job = channels_of(x, last, &layout)
+    cdef Channels job = channels_of(x, &layout)
     means, variances = new_dense(&layout, NULL, x.dtype, is_meta(x)), new_vector(2 * job.channels, x)
     if x.count and not is_meta(x):
         job.x, job.centers = data_of(x), data_of(means)
@@ -88,7 +93,7 @@ def products(input, grad, center):
     """The sums of grad and of grad * (input - center) over the first and last axes."""
     cdef TensorBase x = working(input, "batch_norm"), upstream = companion(checked(grad), x.dtype, x.count)
     cdef Layout layout
-    cdef Channels job = channels_of(x, x.rank - 1, &layout)
+    cdef Channels job = channels_of(x, &layout)
     centers = spread(center, x, &layout)
     plain = new_dense(&layout, NULL, x.dtype, is_meta(x))
     weighted = new_shaped(plain)
@@ -100,10 +105,10 @@ def products(input, grad, center):
 
 
 def rescaled(input, center, scale, shift, grad=None, grad_scale=None):
-    """(input - center) * scale + shift + grad * grad_scale, for coefficients that lack the first and last axes."""
+    """(input - center) * scale + shift + grad * grad_scale, with a coefficient for each channel."""
     cdef TensorBase x = working(input, "batch_norm"), upstream = companion(grad, x.dtype, x.count)
     cdef Layout layout
-    cdef Channels source = channels_of(x, x.rank - 1, &layout)
+    cdef Channels source = channels_of(x, &layout)
     cdef ChannelMap job
     centers, scales, shifts = spread(center, x, &layout), spread(scale, x, &layout), spread(shift, x, &layout)
     cdef TensorBase grad_scales = None if grad is None else spread(grad_scale, x, &layout), out = new_shaped(x)

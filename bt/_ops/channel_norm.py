@@ -9,7 +9,7 @@ from bt._core.modes import is_grad_enabled
 from bt._core.standardize import moments, products, rescaled
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, primitive
-from bt._ops.layer_norm import check_parameter_dtypes, scaled_and_shifted, standardized
+from bt._ops.layer_norm import check_parameter_dtypes, normalized_rows, scaled_and_shifted, standardized
 from bt._ops.recomputation import recorded_gradients
 
 Triple = tuple[Tensor, Tensor, Tensor]
@@ -20,26 +20,15 @@ def _is_channels_last(input: Tensor) -> bool:
 
 
 class _Planes:
-    """Sees an input as the kernels do: an outer axis, the axes of the channels, and an inner axis.
+    """Sees an input as (batch, channel, position), or as (batch and position, channel, 1) if the channels lie last."""
 
-    For batch norm that is (batch, channel, position), or (batch and position, channel, 1) if the channels lie last.
-    For group norm it is (1, batch, group, channel of the group, position).
-    """
+    __slots__ = ("count", "folded", "moved", "shape")
 
-    __slots__ = ("axes", "count", "folded", "moved", "parameter", "shape")
-
-    def __init__(self, input: Tensor, groups: int | None = None) -> None:
+    def __init__(self, input: Tensor) -> None:
         self.shape = batch, channels, *positions = input.shape
         inner = math.prod(positions)
-        self.moved = groups is None and _is_channels_last(input)
-        self.folded: tuple[int, ...]
-        self.parameter: tuple[int, ...]
-        if groups is None:
-            self.folded = (batch * inner, channels, 1) if self.moved else (batch, channels, inner)
-            self.parameter, self.axes, self.count = (channels, 1), (0, 2), batch * inner
-        else:
-            self.folded = (1, batch, groups, channels // groups, inner)
-            self.parameter, self.axes, self.count = (groups, channels // groups, 1), (3, 4), channels // groups * inner
+        self.moved, self.count = _is_channels_last(input), batch * inner
+        self.folded = (self.count, channels, 1) if self.moved else (batch, channels, inner)
 
     def fold(self, tensor: Tensor) -> Tensor:
         return (tensor.movedim(1, -1) if self.moved else tensor).reshape(self.folded)
@@ -50,7 +39,7 @@ class _Planes:
         return tensor.view(self.shape)
 
     def spread(self, parameter: Any) -> Any:
-        return None if parameter is None else parameter.view(self.parameter)
+        return None if parameter is None else parameter.view(self.shape[1], 1)
 
 
 def _gradients(
@@ -68,7 +57,7 @@ def _gradients(
 
         def steps(input: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
             folded = planes.fold(input)
-            standard = (folded - mean) * scale if eps is None else standardized(folded, planes.axes, eps)
+            standard = (folded - mean) * scale if eps is None else standardized(folded, (0, 2), eps)
             return planes.unfold(scaled_and_shifted(standard, planes.spread(weight), planes.spread(bias)))
 
         return recorded_gradients(steps, (input, weight, bias), needs, (grad,))
@@ -78,7 +67,7 @@ def _gradients(
     grads: list[Tensor | None] = [None, None, None]
     for position, sums in ((1, weighted), (2, plain)):
         if needs[position]:
-            grads[position] = sums.sum_to_size(planes.parameter).view(input.shape[1])
+            grads[position] = sums.view(input.shape[1])
     if not needs[0]:
         return grads
     gain = scale if gains is None else scale * gains
@@ -86,8 +75,7 @@ def _gradients(
         grads[0] = planes.unfold(rescaled(upstream, 0, gain, 0))
     else:
         share = gain * (-1 / (planes.count or 1))
-        slope, shift = (weighted * share).sum_to_size(mean.shape), (plain * share).sum_to_size(mean.shape)
-        grads[0] = planes.unfold(rescaled(x, mean, slope * scale, shift, upstream, gain))
+        grads[0] = planes.unfold(rescaled(x, mean, weighted * share * scale, plain * share, upstream, gain))
     return grads
 
 
@@ -143,7 +131,7 @@ def _batch_norm(
     planes = _Planes(input)
     if training:
         input = input if planes.moved else input.contiguous()
-        mean, variance = moments(planes.fold(input.detach()), 2)
+        mean, variance = moments(planes.fold(input.detach()))
         if planes.count:
             _blend(running_mean, mean, momentum)
             _blend(running_var, variance, momentum, _unbiasing(planes.count))
@@ -193,20 +181,14 @@ def native_batch_norm(
     return out, mean.view(-1)[:count].to(dtype), scale.view(-1)[:count].to(dtype)
 
 
-def _group_norm(
-    input: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, eps: float
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """The result, and each group's mean, variance and reciprocal deviation."""
+def _group_norm(input: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, eps: float) -> Triple:
     _check_channels(input, weight=weight, bias=bias)
     if groups <= 0 or input.shape[1] % groups:
         raise RuntimeError(
             f"Expected number of channels in input to be divisible by num_groups, but got input of shape "
             f"{list(input.shape)} and num_groups={groups}"
         )
-    input, planes = input.contiguous(), _Planes(input, groups)
-    mean, variance = moments(planes.fold(input.detach()), 3)
-    scale = (variance + eps).rsqrt()
-    return _normalize(input, weight, bias, (mean, scale), planes, eps), mean, variance, scale
+    return normalized_rows(input, (input.shape[1],), groups, weight, bias, eps)
 
 
 @function
@@ -228,7 +210,7 @@ def native_group_norm(
     input: Tensor, weight: Tensor | None, bias: Tensor | None, N: int, C: int, HxW: int, group: int, eps: float
 ) -> Triple:
     """`group_norm` of N samples, C channels and HxW positions, with the means and the reciprocal deviations."""
-    out, mean, _, scale = _group_norm(input.reshape(N, C, HxW), group, weight, bias, eps)
+    out, mean, scale = _group_norm(input.reshape(N, C, HxW), group, weight, bias, eps)
     dtype = (input if weight is None else weight).dtype
     return out.view(input.shape), mean.view(N, group).to(dtype), scale.view(N, group).to(dtype)
 
@@ -249,8 +231,9 @@ def instance_norm(
     if not use_input_stats:
         return _batch_norm(input.contiguous(), weight, bias, running_mean, running_var, False, momentum, eps)[0]
     _check_channels(input, running_mean=running_mean, running_var=running_var)
-    out, mean, variance, _ = _group_norm(input, input.shape[1] or 1, weight, bias, eps)
+    out, mean, scale = _group_norm(input, input.shape[1] or 1, weight, bias, eps)
     if input.numel() and (running_mean is not None or running_var is not None):
-        _blend(running_mean, mean.mean(0), momentum)
+        variance = (scale.square().reciprocal() - eps).clamp(min=0).view(input.shape[:2])
+        _blend(running_mean, mean.view(input.shape[:2]).mean(0), momentum)
         _blend(running_var, variance.mean(0), momentum, _unbiasing(math.prod(input.shape[2:])))
     return out

@@ -1,4 +1,4 @@
-"""Normalisation over the last axes."""
+"""Normalisation within each sample: over the last axes, or over groups of channels."""
 
 from __future__ import annotations
 
@@ -41,6 +41,7 @@ def _gradients(
     bias: Tensor | None,
     statistics: tuple[Tensor, Tensor],
     shape: tuple[int, ...],
+    groups: int,
     eps: float,
     centered: bool,
     needs: list[bool],
@@ -48,10 +49,13 @@ def _gradients(
     if is_grad_enabled():
 
         def steps(input: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
+            if groups:
+                standard = standardized(input.unflatten(1, (groups, -1)).flatten(2), (2,), eps).view(input.shape)
+                return scaled_and_shifted(standard.movedim(1, -1), weight, bias).movedim(-1, 1)
             return scaled_and_shifted(standardized(input, tuple(range(-len(shape), 0)), eps, centered), weight, bias)
 
         return recorded_gradients(steps, (input, weight, bias), needs, (grad,))
-    input_grad, partials = row_gradients(grad, input, len(shape), weight, *statistics, centered, needs[1] or needs[2])
+    input_grad, partials = row_gradients(grad, input, len(shape), groups, weight, *statistics, centered, any(needs[1:]))
     if partials is None:
         return input_grad, None, None
     totals = partials.view(-1 if partials.numel() else 0, 2, *shape).sum(0)
@@ -66,6 +70,7 @@ def _record(
     bias: Tensor | None,
     statistics: tuple[Tensor, Tensor],
     shape: tuple[int, ...],
+    groups: int,
     eps: float,
     centered: bool,
 ) -> Tensor:
@@ -86,13 +91,13 @@ def _checked_shape(input: Tensor, normalized_shape: Sequence[int], *parameters: 
     return shape
 
 
-def _layer_norm(
-    input: Tensor, normalized_shape: Sequence[int], weight: Tensor | None, bias: Tensor | None, eps: float
+def normalized_rows(
+    input: Tensor, shape: tuple[int, ...], groups: int, weight: Tensor | None, bias: Tensor | None, eps: float
 ) -> tuple[Tensor, Tensor, Tensor]:
-    shape = _checked_shape(input, normalized_shape, weight, bias)
-    out, mean, scale = standardized_rows(input, len(shape), weight, bias, eps, True)
+    """Layer norm, or with `groups` group norm, and the means and reciprocal deviations. `shape` is the weight's."""
+    out, mean, scale = standardized_rows(input, len(shape), groups, weight, bias, eps, True)
     check_parameter_dtypes(input, weight, bias)
-    return _record((out,), input, weight, bias, (mean, scale), shape, eps, True), mean, scale
+    return _record((out,), input, weight, bias, (mean, scale), shape, groups, eps, True), mean, scale
 
 
 @function
@@ -105,7 +110,7 @@ def layer_norm(
     cudnn_enable: bool = True,
 ) -> Tensor:
     """Gives the last axes zero mean and unit variance, then scales and shifts each element."""
-    return _layer_norm(input, normalized_shape, weight, bias, eps)[0]
+    return normalized_rows(input, _checked_shape(input, normalized_shape, weight, bias), 0, weight, bias, eps)[0]
 
 
 @function
@@ -113,7 +118,9 @@ def native_layer_norm(
     input: Tensor, normalized_shape: Sequence[int], weight: Tensor | None, bias: Tensor | None, eps: float
 ) -> tuple[Tensor, Tensor, Tensor]:
     """`layer_norm`, with the means and the reciprocal deviations."""
-    out, mean, scale = _layer_norm(input, normalized_shape, weight, bias, eps)
+    out, mean, scale = normalized_rows(
+        input, _checked_shape(input, normalized_shape, weight, bias), 0, weight, bias, eps
+    )
     shape = (*input.shape[: -len(normalized_shape)], *[1] * len(normalized_shape))
     dtype = (input if weight is None else weight).dtype
     return out, mean.view(shape).to(dtype), scale.view(shape).to(dtype)
@@ -130,7 +137,7 @@ def rms_norm(
     if input.dtype.is_complex:
         out = input * ((input * input).mean(tuple(range(-len(shape), 0)), True) + eps).rsqrt()
         return scaled_and_shifted(out, weight, None).contiguous()
-    out, mean, scale = standardized_rows(input, len(shape), weight, None, eps, False)
+    out, mean, scale = standardized_rows(input, len(shape), 0, weight, None, eps, False)
     if not input.is_contiguous():  # unlike layer_norm's, PyTorch's result keeps the input's order of axes
         out = allocate_like(input).copy_(out)
-    return _record((out,), input, weight, None, (mean, scale), shape, eps, False)
+    return _record((out,), input, weight, None, (mean, scale), shape, 0, eps, False)

@@ -10,7 +10,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from bt._core.kernels.elementary cimport decay
-from bt._core.kernels.elements cimport ceil_div, real
+from bt._core.kernels.elements cimport ceil_div, mad, real
 from bt._core.kernels.gemm cimport GEMM_SCRATCH, Product, multiply
 from bt._core.kernels.lanes cimport peak, powers
 from bt._core.kernels.permute cimport copy_plane
@@ -203,6 +203,23 @@ cdef void forward(const Attention* job, idx begin, idx end, real* scratch) noexc
         forward_block(&tile, <real*>tile.scores)
 
 
+cdef void mix_rows(real* restrict out, real* weights, Matrix values, idx count, idx depth) noexcept nogil:
+    """The weighted sum of contiguous rows, read once and in order, four at a time."""
+    cdef real* lines[4]
+    cdef real[4] factors
+    cdef idx block, i, j
+    memset(out, 0, depth * sizeof(real))
+    for block in range(count // 4):
+        for i in range(4):
+            lines[i], factors[i] = <real*>(values.data + (4 * block + i) * values.row), weights[4 * block + i]
+        for j in range(depth):
+            out[j] += (mad(factors[0], lines[0][j], <real>(factors[1] * lines[1][j]))
+                       + mad(factors[2], lines[2][j], <real>(factors[3] * lines[3][j])))
+    for i in range(count - count % 4, count):
+        for j in range(depth):
+            out[j] += weights[i] * (<real*>(values.data + i * values.row))[j]
+
+
 cdef void forward_few(const Attention* job, idx begin, idx end, real* scratch) noexcept nogil:
     """A few queries, as in decoding, would leave a tile mostly padding. Each gets a whole row of scores."""
     cdef Tile tile
@@ -232,7 +249,10 @@ cdef void forward_few(const Attention* job, idx begin, idx end, real* scratch) n
                 row[j] = decay(top - row[j])
             total = <real>powers(row, <real>0, job.keys).plain
             factors[i] = 0 if total == 0 else 1 / total
-        product(&tile, job.queries, job.value_depth, job.keys, rows, key_rows(&tile, &job.value), out, False)
+        if job.queries == 1 and job.value.first.column == job.size:
+            mix_rows(<real*>out.data, scores, key_rows(&tile, &job.value), job.keys, job.value_depth)
+        else:
+            product(&tile, job.queries, job.value_depth, job.keys, rows, key_rows(&tile, &job.value), out, False)
         scale_rows(out, job.queries, job.value_depth, &factors[0])
 
 

@@ -17,6 +17,9 @@ cdef struct Rows:
     char* scales  # the reciprocal deviations
     char* grad  # NULL in the forward pass. With it, `out` takes x's gradient, and the statistics are inputs.
     char* partials  # NULL, or for each block of rows its share of the weight's gradient and then the bias's
+    # For group norm, these many rows make a sample, and a run of `inner` columns shares a weight and a bias. Each
+    # sample is then a block. Otherwise both are zero.
+    idx groups, inner
 
 cdef struct Channels:
     # Row-major arrays of outer by channels by inner elements, and vectors of one element for each channel.

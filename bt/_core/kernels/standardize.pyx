@@ -100,9 +100,58 @@ cdef void backward_rows(const Rows* job, idx begin, idx end, real* scaled) noexc
             out[i] = (grad[i] - shift - (x[i] - center) * slope) * scale
 
 
+cdef void forward_groups(const Rows* job, idx begin, idx end, real* _scratch) noexcept nogil:
+    cdef idx runs = job.n // job.inner, inner = job.inner, row, run, channel, i
+    cdef real* x
+    cdef real* out
+    cdef real center, residue, gain, shift
+    for row in range(begin, end):
+        measure_row(job, row, &center, &residue)
+        for run in range(runs):
+            x, out = <real*>job.x + row * job.n + run * inner, <real*>job.out + row * job.n + run * inner
+            channel = row % job.groups * runs + run
+            gain = (<real*>job.scales)[row] * (<real>1 if job.weight == NULL else (<real*>job.weight)[channel])
+            shift = (<real>0 if job.bias == NULL else (<real*>job.bias)[channel]) - residue * gain
+            for i in range(inner):
+                out[i] = mad(<real>(x[i] - center), gain, shift)
+
+
+cdef void backward_groups(const Rows* job, idx begin, idx end, real* gains) noexcept nogil:
+    cdef idx runs = job.n // job.inner, inner = job.inner, channels = runs * job.groups, row, run, first, i
+    cdef real* x
+    cdef real* out
+    cdef real* grad
+    cdef real* partial
+    cdef real center, scale, slope, shift, gain
+    cdef Sums sums, total
+    for row in range(begin, end):
+        x, out, grad = <real*>job.x + row * job.n, <real*>job.out + row * job.n, <real*>job.grad + row * job.n
+        center, scale, first = (<real*>job.means)[row], (<real*>job.scales)[row], row % job.groups * runs
+        total = Sums(0, 0)
+        for run in range(runs):
+            sums = products(grad + run * inner, x + run * inner, center, inner)
+            gains[run] = scale if job.weight == NULL else scale * (<real*>job.weight)[first + run]
+            total.plain += sums.plain * gains[run]
+            total.weighted += sums.weighted * gains[run]
+            if job.partials != NULL:
+                partial = <real*>job.partials + row // job.groups * 2 * channels + first + run
+                partial[0], partial[channels] = <real>(sums.weighted * scale), <real>sums.plain
+        slope, shift = <real>(-total.weighted / job.n * scale * scale), <real>(-total.plain / job.n)
+        for run in range(runs):
+            gain = gains[run]
+            for i in range(run * inner, (run + 1) * inner):
+                out[i] = mad(<real>(x[i] - center), slope, mad(grad[i], gain, shift))
+
+
 cdef int standardize_rows(Rows* job) except -1:
     cdef double cost = job.rows * (20 + 0.1 * job.size * job.n)
     cdef Task task
+    if job.groups and job.grad == NULL:
+        task = <Task>forward_groups[float] if job.size == 4 else <Task>forward_groups[double]
+        return parallel_for(task, job, job.rows, cost, 0)
+    if job.groups:
+        task = <Task>backward_groups[float] if job.size == 4 else <Task>backward_groups[double]
+        return parallel_for(task, job, job.rows, 2 * cost, job.n // job.inner * job.size)
     if job.grad == NULL:
         task = <Task>forward_rows[float] if job.size == 4 else <Task>forward_rows[double]
         return parallel_for(task, job, job.rows, cost, 0)

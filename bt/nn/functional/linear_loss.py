@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from bt._core.dtypes import DType, float32, float64
 from bt._core.modes import is_grad_enabled
@@ -22,8 +21,7 @@ __all__ = ["linear_cross_entropy"]
 CHUNK_LOGITS = 2**22
 
 
-@dataclass(frozen=True)
-class LinearCrossEntropyOptions:
+class LinearCrossEntropyOptions(NamedTuple):
     """Asks for the logits to be made a chunk of rows at a time, and again in the backward pass.
 
     Only `batch_chunk_size` and `acc_dtype` matter here: chunks are always computed in at least float32, and the graph
