@@ -201,9 +201,13 @@ cdef object read(Call call, object _setting):
 
 
 cdef object write(Call call, object _setting):
-    if call.positional != 3 or call.keywords != NULL or not is_basic(<object>call.values[1]) or records(call):
+    tensor = first_tensor(call)
+    if tensor is None or call.positional != 3 or call.keywords != NULL or records(call):
         return DECLINED
-    window, value = basic_index(<object>call.values[0], <object>call.values[1]), <object>call.values[2]
+    key, value = <object>call.values[1], <object>call.values[2]
+    if not is_basic(key):
+        return DECLINED
+    window = basic_index(tensor, key)
     if type(value) is float or type(value) is int or type(value) is bool:
         fill(window, value)
     elif isinstance(value, TensorBase) and (<TensorBase>value).rank <= window.rank:

@@ -141,13 +141,16 @@ cdef class Slots:
 
     cdef void order_result(self, int* order) noexcept:
         """The result's axes follow the input's in memory, and then the indices'."""
-        cdef idx[MAX_RANK] spread
+        cdef idx[MAX_RANK] own, spread
         cdef const idx* strides[2]
         cdef TensorBase index = <TensorBase>self.indices[0]
         cdef int first = self.axis + self.index_rank - index.rank, i
         for i in range(self.selected.rank):
-            spread[i] = index.strides[i - first] if first <= i < first + index.rank else 0
-        strides[0], strides[1] = self.selected.strides, spread
+            own[i] = spread[i] = 0
+            if self.selected.sizes[i] > 1:
+                own[i] = self.selected.strides[i]
+                spread[i] = index.strides[i - first] if first <= i < first + index.rank else 0
+        strides[0], strides[1] = own, spread
         order_axes(order, &self.selected, strides, 2)
 
     cdef void read_operations(self, Layout* layout) noexcept:

@@ -1,5 +1,5 @@
 """Parses subscripts, and applies the basic ones: ints, slices, None and an ellipsis."""
-from cpython.number cimport PyNumber_AsSsize_t
+from cpython.number cimport PyNumber_AsSsize_t, PyNumber_Index
 from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 
 from bt._core.copying cimport dense
@@ -102,6 +102,19 @@ cdef inline bint is_mask(TensorBase tensor) noexcept:
     return tensor.dtype.code == BOOL or tensor.dtype.code == UINT8
 
 
+cdef inline bint is_settled(object bound) noexcept:
+    return bound is None or type(bound) is int
+
+
+cdef object settled(object key):
+    """A basic key with ints in its slices. A tensor there could change before the backward pass reads the key again."""
+    if type(key) is tuple:
+        return tuple([settled(item) for item in <tuple>key])
+    if type(key) is not slice or is_settled(key.start) and is_settled(key.stop) and is_settled(key.step):
+        return key
+    return slice(*[None if bound is None else PyNumber_Index(bound) for bound in (key.start, key.stop, key.step)])
+
+
 cdef object as_item(object item):
     """One part of a subscript as a basic index, a bool, or a tensor with at least one axis."""
     cdef TensorBase tensor
@@ -139,6 +152,10 @@ cdef bint stands_for_tuple(object key) except -1:
     return isinstance(key, tuple)
 
 
+cdef inline bint is_positions(object item) noexcept:
+    return isinstance(item, TensorBase) and (<TensorBase>item).dtype.code == INT64 and (<TensorBase>item).rank
+
+
 cdef bint is_lone_mask(TensorBase tensor, list items) except -1:
     """Whether the index is just a mask of the leading axes, whose positions then need not be worked out."""
     cdef TensorBase mask = <TensorBase>items[0]
@@ -152,7 +169,12 @@ cpdef tuple parse(input, key):
     A "mask" leaves that, and "indices" those. Any other kind is the last step of a basic subscript.
     """
     if is_basic(key):
+        key = settled(key)
         return last_step(checked(input), key), input, key
+    if is_positions(key):
+        return "indices", input, (key,)
+    if type(key) is tuple and all([is_positions(item) for item in <tuple>key]):
+        return "indices", input, key
     cdef list items = [as_item(item) for item in (key if stands_for_tuple(key) else (key,))], basic = [], left = []
     cdef idx skipped = checked(input).rank
     cdef bint changes = False
@@ -175,7 +197,7 @@ cpdef tuple parse(input, key):
             changes = True
         else:
             basic.append(item)
-            changes |= type(item) is not slice or not (item.start is item.stop is item.step is None)
+            changes |= type(item) is not slice or settled(item) != WHOLE
             if item is None or type(item) is slice:
                 left.append(None)
     while left and left[len(left) - 1] is None:

@@ -1,6 +1,6 @@
 """The fronts of the operators that only change sizes, strides and offset."""
 from bt._core.copying cimport write_copy
-from bt._core.dtypes cimport DType, checked_dtype
+from bt._core.dtypes cimport INTEGER, DType, checked_dtype
 from bt._core.graph cimport check_overwritable
 from bt._core.kernels.elements cimport MAX_RANK, idx
 from bt._core.layout cimport (
@@ -287,6 +287,8 @@ def narrow(input, dim, start, length):
     """A view of `length` positions along an axis, from `start`."""
     cdef TensorBase tensor = checked(input)
     cdef Layout layout
+    if isinstance(start, TensorBase) and ((<TensorBase>start).rank or (<TensorBase>start).dtype.kind != INTEGER):
+        raise RuntimeError("start must be an 0-dim integral Tensor.")
     cdef idx first = as_index(start), count = as_index(length)
     if tensor.rank == 0:
         raise RuntimeError("narrow() cannot be applied to a 0-dim tensor.")
@@ -373,11 +375,9 @@ def split_with_sizes(input, split_sizes, dim=0):
 
 
 def split(input, split_size, dim=0):
-    """Consecutive views along an axis: all of one length but the last, or of each length in a list."""
+    """Consecutive views along an axis: all of one length but the last."""
     cdef TensorBase tensor = checked(input)
     cdef int axis = axis_to_cut(tensor, dim, RuntimeError)
-    if isinstance(split_size, (tuple, list)):
-        return cut(tensor, axis, split_size)
     cdef idx length = as_index(split_size), size = tensor.sizes[axis]
     if length < 0 or length == 0 and size:
         raise RuntimeError(f"split_size must be positive for a dimension of size {size}, but got {length}")

@@ -181,6 +181,8 @@ def is_cpu(self: Tensor) -> bool:
 Tensor.device = property(lambda self: META if self.is_meta else CPU, doc="Where the tensor lives.")
 Tensor.layout = strided
 Tensor.is_cuda = Tensor.is_mps = Tensor.is_xpu = Tensor.is_sparse = Tensor.is_quantized = Tensor.is_nested = False
+Tensor.is_ipu = Tensor.is_maia = Tensor.is_mkldnn = Tensor.is_mtia = Tensor.is_vulkan = Tensor.is_xla = False
+Tensor.is_sparse_csr = False
 FUNCTIONS.update(
     device=device,
     layout=layout,

@@ -104,7 +104,7 @@ def __getitem__(self: Tensor, key: Any) -> Any:
 
 
 def _without_leading_ones(value: Tensor, rank: int) -> Tensor:
-    while value.ndim > rank and value.shape[0] == 1:
+    while value.ndim > rank and len(value) == 1:
         value = value.squeeze(0)
     return value
 
@@ -132,8 +132,11 @@ def __setitem__(self: Tensor, key: Any, value: Any) -> None:
     if kind == "mask":
         _write_masked(view, rest, value)
     elif kind == "indices":
-        values = _without_leading_ones(value, 1) if is_tensor else fill(view.new_empty(()), value)
-        _put_(view, rest, values if values.ndim else values.to(view.dtype), False)
+        if not is_tensor:
+            value = fill(view.new_empty(()), value)
+        elif value.ndim != 1:
+            value = _without_leading_ones(value, 1) if value.ndim else value.to(view.dtype)
+        _put_(view, rest, value, False)
     elif is_tensor:
         window = view[rest]
         window.copy_(_without_leading_ones(value, window.ndim))

@@ -18,14 +18,14 @@ from bt._ops.views import atleast_1d, atleast_2d, atleast_3d, tensors_of
 
 def _cut_back(grad: Tensor, tensors_shape: Any, dim: int) -> list[Tensor]:
     if (0,) not in tensors_shape:
-        return list(grad.split([shape[dim] for shape in tensors_shape], dim))
+        return list(grad.split_with_sizes([shape[dim] for shape in tensors_shape], dim))
     kept = [shape for shape in tensors_shape if shape != (0,)]
     pieces = iter(_cut_back(grad, kept, dim) if kept else ())
     return [grad.new_zeros(0) if shape == (0,) else next(pieces) for shape in tensors_shape]
 
 
 def _check_tensors(name: str, tensors: Any) -> None:
-    if not isinstance(tensors, tuple | list) or not all(isinstance(tensor, Tensor) for tensor in tensors):
+    if not isinstance(tensors, (tuple, list)):
         raise TypeError(f"{name}() expected a tuple or list of Tensors")
     if not tensors:
         raise RuntimeError(f"{name}() expected a non-empty list of Tensors")
@@ -46,7 +46,8 @@ def vstack(tensors: Sequence[Tensor]) -> Tensor:
 def hstack(tensors: Sequence[Tensor]) -> Tensor:
     """Joins tensors along the second axis, or vectors end to end."""
     _check_tensors("hstack", tensors)
-    return cat(atleast_1d(tensors), int(tensors[0].ndim > 1))
+    pieces = atleast_1d(tensors)
+    return cat(pieces, int(pieces[0].ndim > 1))
 
 
 @function
@@ -60,7 +61,9 @@ def dstack(tensors: Sequence[Tensor]) -> Tensor:
 def column_stack(tensors: Sequence[Tensor]) -> Tensor:
     """Joins tensors along the second axis, taking vectors as columns."""
     _check_tensors("column_stack", tensors)
-    return cat([tensor if tensor.ndim > 1 else tensor.reshape(tensor.numel(), 1) for tensor in tensors], 1)
+    return cat(
+        [tensor if tensor.ndim > 1 else tensor.reshape(tensor.numel(), 1) for tensor in tensors_of((tensors,))], 1
+    )
 
 
 @function

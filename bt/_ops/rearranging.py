@@ -146,7 +146,7 @@ def roll(input: Tensor, shifts: int | Sequence[int], dims: int | Sequence[int] |
         return input.clone()
     for amount, axis in zip(amounts, axes):
         size = input.size(axis)
-        input = cat(fronts.split(input, (size - amount % size, amount % size), axis)[::-1], axis)
+        input = cat(fronts.split_with_sizes(input, (size - amount % size, amount % size), axis)[::-1], axis)
     return input
 
 

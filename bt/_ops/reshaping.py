@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from bt._core.dtypes import DType, uint8
 from bt._core.layout import int_tuple
 from bt._core.modes import is_grad_enabled
 from bt._core.storage import Storage
@@ -60,13 +61,14 @@ def resize_as(self: Tensor, tensor: Tensor) -> Tensor:
     return self.contiguous().view(tensor.shape)
 
 
-def _memory_of(source: Any) -> Storage:
+def _memory_of(source: Any, dtype: DType) -> Storage:
     if isinstance(source, Tensor):
         return source._storage
-    untyped = source.untyped() if hasattr(source, "untyped") else source
-    if not hasattr(untyped, "_memory"):
+    if not hasattr(source, "_memory"):
         raise TypeError(f"set_() takes a tensor or a storage, not {type(source).__name__}")
-    return untyped._memory
+    if source.dtype is not uint8 and source.dtype is not dtype:  # an untyped storage holds bytes
+        raise RuntimeError(f"Expected a Storage of type {dtype} or an UntypedStorage, but got one of {source.dtype}")
+    return source._memory
 
 
 @method
@@ -74,14 +76,14 @@ def set_(self: Tensor, source: Any = None, storage_offset: int = 0, size: Any = 
     """Makes the tensor show another's elements, or a storage's in some layout. With no source it becomes empty."""
     if is_grad_enabled() and (self.requires_grad or getattr(source, "requires_grad", False)):
         raise RuntimeError("set_ has no derivative: call it under no_grad(), or on tensors that do not require grad")
-    if getattr(source, "dtype", self.dtype) is not self.dtype:
+    if isinstance(source, Tensor) and source.dtype is not self.dtype:
         raise RuntimeError(f"Could not set tensor of type {source.dtype} to a tensor of type {self.dtype}")
     if source is None:
         shown = self.new_empty(0)
     elif isinstance(source, Tensor) and size is None:
         shown = source
     else:
-        memory = _memory_of(source)
+        memory = _memory_of(source, self.dtype)
         shape = int_tuple(memory.nbytes // self.itemsize if size is None else size)
         start = storage_offset + (source.storage_offset() if isinstance(source, Tensor) else 0)
         shown = from_storage(memory, self.dtype, shape, stride or contiguous_format.strides_for(shape), start, True)

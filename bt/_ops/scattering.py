@@ -13,11 +13,10 @@ from bt._core.dtypes import int64
 from bt._core.interop import as_array, from_numpy
 from bt._core.kernels.replay import Action
 from bt._core.layout import wrap_dim
-from bt._core.operators import Operator
+from bt._core.operators import InPlace, Operator
 from bt._core.replay import read_at, replay_at, scatter_source, slice_source
 from bt._core.tensor import Tensor, allocate
-from bt._ops.declare import Number, Operand, inplace_method, primitive, public, selector
-from bt._ops.factories import empty_like
+from bt._ops.declare import Number, Operand, inplace_method, method, primitive, public, selector
 from bt._ops.gathering import check_long, read, read_as
 
 Shape = tuple[int, ...]
@@ -76,21 +75,28 @@ def _multiply_complex(input: Tensor, dim: int, index: Tensor, values: Tensor, ho
 ALONG, SLICES, WRAPPING = (False, RuntimeError), (False, IndexError), (True, IndexError)
 
 
-@primitive(input=_overwritten_back, values=_written_back, mutates=True, node_name="ScatterBackward0")
-def _write(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> None:
+def _written(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> None:
     if index.numel():
         replay_at(WRITE, input, dim, index, values, *how)
 
 
-@primitive(
-    input=lambda grad: grad,
-    values=lambda grad, dim, index, values_shape: read_as(grad, dim, index, values_shape),
-    mutates=True,
-    node_name="ScatterAddBackward0",
-)
-def _add(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> None:
+def _added(input: Tensor, dim: int, index: Tensor, values: Tensor, how: Any) -> None:
     if index.numel():
         replay_at(ADD, input, dim, index, values, *how)
+
+
+def _added_back(grad: Tensor, dim: int, index: Tensor, values_shape: Shape) -> Tensor:
+    return read_as(grad, dim, index, values_shape)
+
+
+_write, _copy_slices, _fill_slices = (
+    primitive(input=_overwritten_back, values=_written_back, mutates=True, node_name=f"{name}Backward0")(_written)
+    for name in ("Scatter", "IndexCopy", "IndexFill")
+)
+_add, _add_slices = (
+    primitive(input=lambda grad: grad, values=_added_back, mutates=True, node_name=f"{name}Backward0")(_added)
+    for name in ("ScatterAdd", "IndexAdd")
+)
 
 
 def _contributions(like: Tensor, dim: int, index: Tensor, include_self: bool) -> Tensor:
@@ -225,7 +231,7 @@ def scatter_reduce(
 def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Any:
     """Adds `alpha` times each slice of `source` to the slice at its position along `dim`."""
     values = slice_source(input, dim, index, source)
-    return _add, input, dim, index, values if alpha == 1 else values * values.new_full((), alpha), SLICES
+    return _add_slices, input, dim, index, values if alpha == 1 else values * values.new_full((), alpha), SLICES
 
 
 @_with_row_major_copy
@@ -233,7 +239,7 @@ def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: 
 def index_copy(input: Tensor, dim: int, index: Tensor, source: Tensor) -> Any:
     """Writes each slice of `source` to its position along `dim`."""
     check_long(index)
-    return _write, input, dim, index, slice_source(input, dim, index, source), SLICES
+    return _copy_slices, input, dim, index, slice_source(input, dim, index, source), SLICES
 
 
 @_with_row_major_copy
@@ -253,14 +259,24 @@ def index_fill(input: Tensor, dim: int, index: Tensor, value: Operand) -> Any:
         raise RuntimeError("index_fill_ takes a vector or scalar of positions, and a 0-dimensional value")
     wrap_dim(dim, input.ndim)
     values = value.to(input.dtype) if isinstance(value, Tensor) else input.new_full((), value)
-    return _write, input, dim, index, values, WRAPPING
+    return _fill_slices, input, dim, index, values, WRAPPING
 
 
-@public(inplace=True)
-def put(input: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
+_write_, _add_ = InPlace(_write, "put_"), InPlace(_add, "put_")
+
+
+@method
+def put_(self: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
     """Writes or adds the elements of `source` at these positions of the flattened tensor."""
     check_long(index)
     if index.numel() != source.numel():
         raise IndexError(f"put_(): source has {source.numel()} elements, but index has {index.numel()}")
-    flat = (_add if accumulate else _write)(input.reshape(-1), 0, index.reshape(-1), source.reshape(-1), WRAPPING)
-    return flat.view(input.shape) if input.is_contiguous() else empty_like(input).copy_(flat.view(input.shape))
+    cells = self.contiguous()
+    (_add_ if accumulate else _write_)(cells.view(-1), 0, index.reshape(-1), source.reshape(-1), WRAPPING)
+    return self if cells is self else self.copy_(cells)
+
+
+@public()
+def put(input: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
+    """A copy with the elements of `source` written or added at these positions of the flattened tensor."""
+    return put_(input.clone(), index, source, accumulate)

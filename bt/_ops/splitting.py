@@ -10,7 +10,7 @@ from bt._core import views as fronts
 from bt._core.dtypes import int64
 from bt._core.layout import wrap_dim
 from bt._core.tensor import Tensor
-from bt._ops.declare import function, method, primitive, public, selector
+from bt._ops.declare import primitive, public, selector
 from bt._ops.joining import cat, stack
 
 Gradients = tuple[Tensor | None, ...]  # None for the results that nothing used
@@ -23,10 +23,6 @@ def _stacked_back(grad: Gradients, input_shape: tuple[int, ...], dim: int) -> Te
     return stack([zeros if piece is None else piece for piece in padded], dim)
 
 
-def _splitter(front: Any, rule: Any, node_name: str = "SplitBackward0") -> Any:
-    return primitive(input=rule, node_name=node_name)(front)
-
-
 def _joined_back(front: Any, grad: Gradients, shape: tuple[int, ...], how: Any, dim: int) -> Tensor:
     """Joins the pieces' gradients. Cutting a tensor of zeros in the same way stands in for those that are missing."""
     some = next(piece for piece in grad if piece is not None)
@@ -36,27 +32,31 @@ def _joined_back(front: Any, grad: Gradients, shape: tuple[int, ...], how: Any, 
 
 
 unbind = public()(primitive(input=_stacked_back)(fronts.unbind))
-_split = _splitter(
-    fronts.split,
-    lambda grad, input_shape, split_size, dim: _joined_back(fronts.split, grad, input_shape, split_size, dim),
-)
-_chunk = _splitter(
-    fronts.chunk, lambda grad, input_shape, chunks, dim: _joined_back(fronts.chunk, grad, input_shape, chunks, dim)
-)
-_split_with_sizes = _splitter(
-    fronts.split_with_sizes,
-    lambda grad, input_shape, split_sizes, dim: _joined_back(fronts.split, grad, input_shape, split_sizes, dim),
-    "SplitWithSizesBackward0",
-)
-method(_split)
-chunk, split_with_sizes = public("unsafe_chunk")(_chunk), public("unsafe_split_with_sizes")(_split_with_sizes)
 
 
-@function
+def _split_back(grad: Gradients, input_shape: tuple[int, ...], split_size: int, dim: int) -> Tensor:
+    return _joined_back(fronts.split, grad, input_shape, split_size, dim)
+
+
+def _sized_back(grad: Gradients, input_shape: tuple[int, ...], split_sizes: Sequence[int], dim: int) -> Tensor:
+    return _joined_back(fronts.split_with_sizes, grad, input_shape, split_sizes, dim)
+
+
+def _chunked_back(grad: Gradients, input_shape: tuple[int, ...], chunks: int, dim: int) -> Tensor:
+    return _joined_back(fronts.chunk, grad, input_shape, chunks, dim)
+
+
+_split = primitive(input=_split_back)(fronts.split)
+split_with_sizes = public("unsafe_split_with_sizes")(primitive(input=_sized_back)(fronts.split_with_sizes))
+chunk = public("unsafe_chunk")(primitive(input=_chunked_back, node_name="SplitBackward0")(fronts.chunk))
+
+
+@public("unsafe_split")
 @selector
-def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0) -> Any:
+def split(tensor: Tensor, split_size_or_sections: Any = None, dim: int = 0, *, split_size: Any = None) -> Any:
     """Consecutive views along an axis: all of one length but the last, or of each length in a list."""
-    return _split, tensor, split_size_or_sections, dim
+    lengths = split_size if split_size_or_sections is None else split_size_or_sections
+    return split_with_sizes if isinstance(lengths, (tuple, list)) else _split, tensor, lengths, dim
 
 
 @public()

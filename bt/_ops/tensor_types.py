@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -28,9 +27,9 @@ OTHER_NAMES.update(uint16="UInt16", uint32="UInt32", uint64="UInt64")
 
 def _construct(dtype: DType, args: tuple[Any, ...], device: DeviceLike, size: Any = None, data: Any = None) -> Tensor:
     """Sizes give an uninitialised tensor. A tensor, array or storage is shared, and other data is copied."""
-    if len(args) == 1 and not isinstance(args[0], Integral | Size):
+    if len(args) == 1 and not isinstance(args[0], (int, Size, np.integer)):
         args, data = (), args[0]
-        if data is None or isinstance(data, Number):
+        if data is None or isinstance(data, (float, complex, np.generic)):
             raise TypeError(f"new(): data must be a sequence (got {builtins.type(data).__name__})")
     if data is None:
         return allocate(args or (0 if size is None else size), dtype, on_meta(device))
@@ -40,7 +39,7 @@ def _construct(dtype: DType, args: tuple[Any, ...], device: DeviceLike, size: An
         return data[...]
     if hasattr(data, "data_ptr"):
         return allocate(0, dtype).set_(data)
-    return as_tensor(data if isinstance(data, np.ndarray) else list(data), dtype, device)
+    return as_tensor(data, dtype, device)
 
 
 def _new_tensor(cls: Any, *args: Any, device: DeviceLike = None, size: Any = None, data: Any = None) -> Tensor:

@@ -24,21 +24,35 @@ def _any_view(input: Tensor, size: Any = None, *, dtype: DType | None = None) ->
     return input.view(how) if isinstance(how, DType) else input.reshape(how)
 
 
-def _copying(name: str, view: Callable[..., Any]) -> None:
-    def copy(input: Tensor, *args: Any, **kwargs: Any) -> Any:
-        shown = view(input, *args, **kwargs)
-        if isinstance(shown, Tensor):
-            return shown.clone(memory_format=contiguous_format)
-        return tuple(piece.clone(memory_format=contiguous_format) for piece in shown)
+def _copying(name: str, view: Callable[..., Tensor]) -> None:
+    def copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+        return view(input, *args, **kwargs).clone(memory_format=contiguous_format)
 
     copy.__name__, copy.__doc__ = f"{name}_copy", f"What `{name}` shows, in contiguous memory of its own."
     public(method=name == "narrow")(copy)
 
 
+def _copying_each(split: Callable[..., Any]) -> None:
+    def copy(input: Tensor, *args: Any, out: Any = None, **kwargs: Any) -> tuple[Tensor, ...] | None:
+        pieces = split(input, *args, **kwargs)
+        if out is None:
+            return tuple(piece.clone(memory_format=contiguous_format) for piece in pieces)
+        if len(out) != len(pieces):
+            raise RuntimeError(f"expected an out= argument of size {len(pieces)}, got size {len(out)}")
+        for target, piece in zip(out, pieces):
+            target.resize_(piece.shape).copy_(piece)
+        return None
+
+    copy.__name__, copy.__doc__ = f"{split.__name__}_copy", f"The pieces of `{split.__name__}`, each copied."
+    public(method=False)(copy)
+
+
+for _split in (splitting.split_with_sizes, splitting.unbind, splitting.split):
+    _copying_each(_split)
 for _view in (
     *(views.expand, views.narrow, views.permute, views.select, views.squeeze, views.t, views.transpose),
     *(views.unsqueeze, views.view_as_complex, views.view_as_real, diagonals.diagonal),
-    *(strided.as_strided, strided.unfold, splitting.split_with_sizes, splitting.unbind, Tensor.split, Tensor.detach),
+    *(strided.as_strided, strided.unfold, Tensor.detach),
 ):
     _copying(_view.__name__, _view)
 _copying("view", _any_view)

@@ -73,7 +73,7 @@ def expand_as(self: Tensor, other: Tensor) -> Tensor:
 @attribute
 def T(self: Tensor) -> Tensor:
     """A view with the axes reversed."""
-    return t(self) if self.ndim <= 2 else permute(self, *range(self.ndim - 1, -1, -1))
+    return permute(self, (1, 0) if self.ndim == 2 else tuple(reversed(range(self.ndim))))
 
 
 @attribute
@@ -145,7 +145,7 @@ def broadcast_to(input: Tensor, size: Sequence[int]) -> Tensor:
 
 def tensors_of(arguments: tuple[Any, ...]) -> Sequence[Tensor]:
     """The tensors of a function that takes `a, b` or `[a, b]`."""
-    tensors = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple | list) else arguments
+    tensors = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], (tuple, list)) else arguments
     for tensor in tensors:
         if not isinstance(tensor, Tensor):
             raise TypeError(f"expected a Tensor, not {type(tensor).__name__}")
