@@ -146,10 +146,8 @@ cdef class Slots:
         cdef TensorBase index = <TensorBase>self.indices[0]
         cdef int first = self.axis + self.index_rank - index.rank, i
         for i in range(self.selected.rank):
-            own[i] = spread[i] = 0
-            if self.selected.sizes[i] > 1:
-                own[i] = self.selected.strides[i]
-                spread[i] = index.strides[i - first] if first <= i < first + index.rank else 0
+            own[i] = self.selected.strides[i] if i or self.selected.sizes[i] > 1 else 0
+            spread[i] = index.strides[i - first] if first <= i < first + index.rank else 0
         strides[0], strides[1] = own, spread
         order_axes(order, &self.selected, strides, 2)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from bt._core.dtypes import DType, uint8
+from bt._core.dtypes import DType
 from bt._core.layout import int_tuple
 from bt._core.modes import is_grad_enabled
 from bt._core.storage import Storage
@@ -66,7 +66,7 @@ def _memory_of(source: Any, dtype: DType) -> Storage:
         return source._storage
     if not hasattr(source, "_memory"):
         raise TypeError(f"set_() takes a tensor or a storage, not {type(source).__name__}")
-    if source.dtype is not uint8 and source.dtype is not dtype:  # an untyped storage holds bytes
+    if getattr(source, "dtype", dtype) is not dtype:
         raise RuntimeError(f"Expected a Storage of type {dtype} or an UntypedStorage, but got one of {source.dtype}")
     return source._memory
 

@@ -57,7 +57,8 @@ def test_random_reads(seed):
     for _ in range(100):
         x = random_tensor(rng)
         key = random_key(rng, x.shape, False)
-        crosscheck(lambda torch, x, key: x[key], x, key, gradients=2)
+        one_index = sum(isinstance(item, np.ndarray | list) for item in key) < 2  # only the first orders bt's result
+        crosscheck(lambda torch, x, key: x[key], x, key, gradients=2, strides=one_index)
 
 
 @pytest.mark.parametrize("seed", range(4))
