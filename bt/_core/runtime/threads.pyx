@@ -1,5 +1,6 @@
 """The thread count, and the one parallel loop that every kernel runs on."""
 from cython.parallel cimport prange
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from bt._core.runtime.memory cimport allocate, release
 
@@ -31,6 +32,54 @@ cdef int thread_count = 1
 cdef int running_kernels = 0
 cdef list kept = []
 
+cdef double MOST_CREDIT = 0.02, LONGEST_REST = 0.5  # seconds
+cdef double credit = MOST_CREDIT, rest = MOST_CREDIT, resting_until = 0
+
+
+cdef inline double now() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
+
+
+cdef struct Split:
+    Task task
+    void* job
+    Py_ssize_t items
+    int parts
+    char* scratch
+    size_t stride
+
+
+cdef inline void run_part(const Split* split, int part) noexcept nogil:
+    split.task(split.job, split.items * part // split.parts, split.items * (part + 1) // split.parts,
+               split.scratch + split.stride * part)
+
+
+cdef double run_together(const Split* split) noexcept nogil:
+    """Returns the seconds that the threads saved, which is negative if they kept each other waiting."""
+    cdef double began = now(), part_began, worked = 0
+    cdef int part
+    for part in prange(split.parts, num_threads=split.parts, schedule="static"):
+        part_began = now()
+        run_part(split, part)
+        worked += now() - part_began
+    return worked - (now() - began)
+
+
+cdef void account_for(double saved) noexcept:
+    """Rests the workers while they lose time, for longer each time that they still do.
+
+    When other processes hold the cores, every loop waits a time slice for a worker that is not running, which can make
+    a program a hundred times slower than on one thread.
+    """
+    global credit, rest, resting_until
+    credit = min(credit + saved, MOST_CREDIT)
+    if credit == MOST_CREDIT:
+        rest = MOST_CREDIT
+    elif credit < 0:
+        credit, resting_until, rest = MOST_CREDIT / 10, now() + rest, min(2 * rest, LONGEST_REST)
+
 
 cdef int threads_for(Py_ssize_t items, double nanoseconds) noexcept:
     return <int>max(1.0, min(<double>thread_count, <double>items, nanoseconds / <double>NANOSECONDS_A_THREAD))
@@ -43,19 +92,22 @@ cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds
     that it falls in: that is what gives the same bits at any thread count.
     """
     global running_kernels
-    cdef int threads = threads_for(items, nanoseconds), thread
+    cdef int threads = threads_for(items, nanoseconds), part
     # The gap stops one core's prefetcher from taking the lines that the next core works in.
     cdef size_t stride = (scratch_bytes + 63) // 64 * 64 + (SCRATCH_GAP if scratch_bytes and threads > 1 else 0)
     if items <= 0:
         return 0
     cdef char* scratch = allocate(stride * threads) if stride else NULL
     running_kernels += 1
-    if threads > 1:
-        for thread in prange(threads, nogil=True, num_threads=threads, schedule="static"):
-            task(job, items * thread // threads, items * (thread + 1) // threads, scratch + stride * thread)
-    elif nanoseconds > <double>NANOSECONDS_WITH_GIL:
+    cdef Split split = Split(task, job, items, threads, scratch, stride)
+    if threads > 1 and now() >= resting_until:
         with nogil:
-            task(job, 0, items, scratch)
+            saved = run_together(&split)
+        account_for(saved)
+    elif threads > 1 or nanoseconds > <double>NANOSECONDS_WITH_GIL:
+        with nogil:
+            for part in range(threads):
+                run_part(&split, part)
     else:
         task(job, 0, items, scratch)
     running_kernels -= 1
