@@ -71,8 +71,11 @@ def _from_real(input: Tensor, s: Ints, dim: Ints, norm: str | None, inverse: boo
     signal, axes, _ = _prepared(input, s, dim)
     if signal.dtype.is_complex or not axes:
         raise RuntimeError(f"this transform needs a real input and an axis, but got {input.dtype} and dim={dim}")
-    spectrum = from_real(signal, axes, _power(norm, inverse))
-    return spectrum.conj() if inverse else spectrum
+    power = _power(norm, inverse)
+    if not inverse:
+        return from_real(signal, axes, power)
+    half = from_real(signal, axes[-1:], power).conj()
+    return complex_transform(half, axes[:-1], True, power) if axes[:-1] else half
 
 
 def _to_real(input: Tensor, s: Ints, dim: Ints, norm: str | None, inverse: bool) -> Tensor:

@@ -23,7 +23,8 @@ def distances(x1, x2, double p, bint condensed):
     if condensed and (job.batches != 1 or job.n != job.m):
         raise RuntimeError("condensed distances need one set of points")
     others = dense(checked(x2.mT), points.dtype)
-    layout.rank = read_ints((<object>job.n * (job.n - 1) // 2,) if condensed else (job.batches, job.n, job.m), layout.sizes)
+    shape = [<object>job.n * (job.n - 1) // 2] if condensed else [job.batches, job.n, job.m]
+    layout.rank = read_ints(shape, layout.sizes)
     out = new_dense(&layout, NULL, points.dtype, is_meta(points))
     if out.count and not is_meta(out):
         job.points, job.others, job.out, job.condensed = data_of(points), data_of(others), data_of(out), condensed

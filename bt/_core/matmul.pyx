@@ -1,11 +1,14 @@
 """The fronts of the matrix products, for real floats."""
 from bt._core.copying cimport broadcast_strides, copy_as, dense, fill, write_copy
 from bt._core.dtypes cimport FLOATING, dtype_of
-from bt._core.kernels.axes cimport Axis, axis_of
-from bt._core.kernels.elements cimport FLOAT32, MAX_RANK, idx
+from bt._core.kernels.axes cimport Axis, axis_of, cell_count, locate
+from bt._core.kernels.elements cimport FLOAT32, MAX_RANK, idx, real
 from bt._core.kernels.gemm cimport Matrix, Product, multiply_batches
 from bt._core.layout cimport Layout, broadcast_into
 from bt._core.tensor cimport TensorBase, checked, data_of, is_meta, new_dense
+
+cdef enum:
+    TINY = 200  # multiplications
 
 
 cdef inline TensorBase computable(TensorBase tensor):
@@ -20,6 +23,27 @@ cdef inline idx batch_step(TensorBase tensor, int axis, int batches) noexcept:
 cdef inline idx step_of(TensorBase tensor, int axis) noexcept:
     """Any step suits an axis of size 1, and that of a contiguous one opens the fast paths."""
     return (tensor.strides[axis] if axis >= 0 and tensor.sizes[axis] != 1 else 1) * tensor.dtype.itemsize
+
+
+cdef void multiply_tiny(const Product* job, real* out, const Axis* axes, int batches) noexcept:
+    """Plain loops, for products too small to repay packing. `out` is row-major."""
+    cdef idx[3] offsets
+    cdef real total
+    cdef const char* a
+    cdef const char* b
+    for batch in range(cell_count(axes, batches)):
+        locate(axes, batches, batch, offsets)
+        for i in range(job.m):
+            for j in range(job.n):
+                a, b, total = job.a.data + offsets[1] + i * job.a.row, job.b.data + offsets[2] + j * job.b.column, 0
+                for p in range(job.k):
+                    total += (<real*>(a + p * job.a.column))[0] * (<real*>(b + p * job.b.row))[0]
+                if job.addend.data == job.c.data:
+                    total += out[0]
+                elif job.addend.data != NULL:
+                    total += (<real*>(job.addend.data + j * job.addend.column))[0]
+                out[0] = total
+                out += 1
 
 
 def check_ranks(str name, left, right, int left_rank, int right_rank):
@@ -98,5 +122,10 @@ def product(left, right, addend=None, bint transposed=False, otherwise=None):
     for i in range(batches):
         axes[i] = axis_of(layout.sizes[i], out.strides[i] * job.size, batch_step(a, i, batches),
                           batch_step(b, i, batches))
-    multiply_batches(&job, axes, batches)
-    return dense(out, dtype)
+    if <double>out.count * job.k > <double>TINY:
+        multiply_batches(&job, axes, batches)
+    elif job.size == 4:
+        multiply_tiny(&job, <float*>job.c.data, axes, batches)
+    else:
+        multiply_tiny(&job, <double*>job.c.data, axes, batches)
+    return out if out.dtype is dtype else copy_as(out, dtype)

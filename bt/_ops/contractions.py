@@ -64,8 +64,8 @@ def kron(input: Tensor, other: Tensor) -> Tensor:
     """The Kronecker product: a block of `other` for each element of `input`, scaled by it."""
     extra = input.ndim - other.ndim
     pairs = list(zip((1,) * -extra + tuple(input.shape), (1,) * extra + tuple(other.shape)))
-    coarse = input.contiguous().view([size for blocks, _ in pairs for size in (blocks, 1)])
-    fine = other.contiguous().view([size for _, block in pairs for size in (1, block)])
+    coarse = input.view([size for blocks, _ in pairs for size in (blocks, 1)])
+    fine = other.view([size for _, block in pairs for size in (1, block)])
     return (coarse * fine).reshape([blocks * block for blocks, block in pairs])
 
 

@@ -67,7 +67,7 @@ def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_fo
     _check_points("cdist", x2, p)
     if x1.shape[-1] != x2.shape[-1] or x1.dtype is not x2.dtype:
         raise RuntimeError(
-            f"cdist needs rows of one length and dtype: got {x1.shape[-1]} of {x1.dtype} and {x2.shape[-1]} of {x2.dtype}"
+            f"cdist needs like rows, but got {x1.shape[-1]} of {x1.dtype} and {x2.shape[-1]} of {x2.dtype}"
         )
     batch, counts = broadcast_shapes(x1.shape[:-2], x2.shape[:-2]), (x1.shape[-2], x2.shape[-2])
     x1, x2 = (x.expand(*batch, -1, -1).reshape(math.prod(batch), *x.shape[-2:]) for x in (x1, x2))

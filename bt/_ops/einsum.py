@@ -139,11 +139,14 @@ class _Planner:
             batch = [label for label in present if label in left and label in right and label in needed]
             rows = [label for label in present if label not in right]
             columns = [label for label in present if label not in left]
+            first, second = slot, other
+            if rows and columns and present.index(columns[-1]) < present.index(rows[0]):  # saves a transposed result
+                first, second, rows, columns = other, slot, columns, rows
             # Batch axes stay apart, as the product follows their strides and merging them might copy.
             leading, (m, k, n) = [self.sizes[label] for label in batch], map(self.count, (rows, summed, columns))
-            self.arrange(slot, batch + rows + summed, [*leading, m, k])
-            self.arrange(other, batch + summed + columns, [*leading, k, n])
-            self.steps.append((Tensor.matmul, slot, other, ()))
+            self.arrange(first, batch + rows + summed, [*leading, m, k])
+            self.arrange(second, batch + summed + columns, [*leading, k, n])
+            self.steps.append((Tensor.matmul if first == slot else Tensor.__rmatmul__, slot, other, ()))
             self.operands[slot] = batch + rows + columns
             if len(rows) != 1 or len(columns) != 1:
                 self.add(Tensor.view, slot, tuple(self.sizes[label] for label in self.operands[slot]))

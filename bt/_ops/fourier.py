@@ -5,43 +5,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import importlib
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from bt._core.interop import as_array, from_array
+from bt._core.dtypes import complex64, promote_types
+from bt._core.interop import as_array
 from bt._core.tensor import Tensor
 from bt._ops.declare import primitive
 from bt._ops.padding import constant_pad_nd
 
 Axes = tuple[int, ...]  # distinct, and counted from the front
-FORWARD_NORMS: dict[float, Any] = {0: "backward", 0.5: "ortho", 1: "forward"}  # NumPy's names for the powers
 
 
-def _along(signal: Tensor, axes: Axes, pinned: int, transform: Callable[[np.ndarray], np.ndarray]) -> Tensor:
-    """Transforms an array whose last axes are these, and gives a result in which they lie innermost.
-
-    The axes otherwise keep their order in memory, except that the last `pinned` stay last.
-    """
-    strides, free = signal.stride(), len(axes) - pinned
-    order = sorted(
-        (axis for axis in range(len(strides)) if axis not in axes[free:]),
-        key=lambda axis: (axis in axes, -strides[axis]),
-    )
-    order += axes[free:]
-    with np.errstate(all="ignore"):
-        result = from_array(transform(as_array(signal).transpose(order))).contiguous()
-    return result if order == sorted(order) else result.permute([order.index(axis) for axis in range(len(order))])
+@cache
+def _loop(name: str) -> Any:
+    """The ufunc behind a function of `numpy.fft`. Those functions run unscaled float32 transforms in float64."""
+    return getattr(importlib.import_module("numpy.fft._pocketfft_umath"), name)
 
 
-def _each_axis(array: np.ndarray, axes: range, inverse: bool, power: float) -> np.ndarray:
+def _run(name: str, source: Tensor, out: Tensor, axis: int, size: int, power: float) -> Tensor:
+    if out.numel() and not out.is_meta:
+        array = as_array(source)
+        with np.errstate(all="ignore"):
+            _loop(name)(array, array.real.dtype.type(size**-power), out=as_array(out), axes=[(axis,), (), (axis,)])
+    return out
+
+
+def _result_for(signal: Tensor, axes: Axes, last_size: int | None, dtype: Any) -> Tensor:
+    """An empty result with the transformed axes innermost, and the last of them last if its size changes."""
+    shape, strides, pinned = list(signal.shape), signal.stride(), None
+    if last_size is not None:
+        pinned = axes[-1]
+        shape[pinned] = last_size
+    if axes == (len(shape) - 1,) and signal.is_contiguous():
+        return signal.new_empty(shape, dtype=dtype)
+    order = sorted(range(len(shape)), key=lambda axis: (axis in axes, axis == pinned, -strides[axis]))
+    dense = signal.new_empty([shape[axis] for axis in order], dtype=dtype)
+    return dense.permute([order.index(axis) for axis in range(len(order))])
+
+
+def _each_axis(source: Tensor, out: Tensor, axes: Axes, inverse: bool, power: float) -> Tensor:
     for axis in axes:
-        if inverse:
-            array = np.fft.ifft(array, None, axis, FORWARD_NORMS[1 - power])
-        else:
-            array = np.fft.fft(array, None, axis, FORWARD_NORMS[power])
-    return array
+        source = _run("ifft" if inverse else "fft", source, out, axis, out.shape[axis], power)
+    return source
 
 
 @primitive(
@@ -50,7 +59,8 @@ def _each_axis(array: np.ndarray, axes: range, inverse: bool, power: float) -> n
 )
 def complex_transform(signal: Tensor, axes: Axes, inverse: bool, power: float) -> Tensor:
     """The whole spectrum of a real or complex signal."""
-    return _along(signal, axes, 0, lambda array: _each_axis(array, range(-1, -len(axes) - 1, -1), inverse, power))
+    dtype = promote_types(signal.dtype, complex64)
+    return _each_axis(signal.to(dtype), _result_for(signal, axes, None, dtype), axes, inverse, power)
 
 
 def resized(signal: Tensor, axis: int, size: int) -> Tensor:
@@ -76,11 +86,10 @@ def _from_real_back(grad: Tensor, signal_shape: tuple[int, ...], axes: Axes, pow
 @primitive(signal=_from_real_back, node_name="FftR2CBackward0")
 def from_real(signal: Tensor, axes: Axes, power: float) -> Tensor:
     """The spectrum of a real signal, without the negative frequencies of the last axis."""
-
-    def transform(array: np.ndarray) -> np.ndarray:
-        return _each_axis(np.fft.rfft(array, None, -1, FORWARD_NORMS[power]), range(-len(axes), -1), False, power)
-
-    return _along(signal, axes, 1, transform)
+    size = signal.shape[axes[-1]]
+    out = _result_for(signal, axes, size // 2 + 1, promote_types(signal.dtype, complex64))
+    _run("rfft_n_odd" if size % 2 else "rfft_n_even", signal, out, axes[-1], size, power)
+    return _each_axis(out, out, axes[:-1], False, power)
 
 
 def _to_real_back(grad: Tensor, axes: Axes, size: int, power: float) -> Tensor:
@@ -91,8 +100,7 @@ def _to_real_back(grad: Tensor, axes: Axes, size: int, power: float) -> Tensor:
 @primitive(spectrum=_to_real_back, node_name="FftC2RBackward0")
 def to_real(spectrum: Tensor, axes: Axes, size: int, power: float) -> Tensor:
     """The real signal, `size` long on the last axis, that has these `size // 2 + 1` frequencies there."""
-
-    def transform(array: np.ndarray) -> np.ndarray:
-        return np.fft.irfft(_each_axis(array, range(-len(axes), -1), True, power), size, -1, FORWARD_NORMS[1 - power])
-
-    return _along(spectrum, axes, 1, transform)
+    out = _result_for(spectrum, axes, size, spectrum.real.dtype)
+    if len(axes) > 1:
+        spectrum = complex_transform(spectrum, axes[:-1], True, power)
+    return _run("irfft", spectrum, out, axes[-1], size, power)

@@ -150,15 +150,16 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
 
 
 def _scaled(tensor: Tensor, factor: Any) -> Tensor:
-    return tensor if factor == 1 else (tensor * factor).to(tensor.dtype)
+    if factor == 1:
+        return tensor
+    if tensor.dtype.is_floating_point or tensor.dtype.is_complex:
+        return tensor * factor
+    return (tensor * int(factor)).to(tensor.dtype)  # the factor takes the tensor's dtype
 
 
-def _blend(input: Tensor, result: Tensor, beta: Number, alpha: Number) -> Tensor:
-    """`beta * input + alpha * result`. With a `beta` of 0, even NaN in the input has no effect."""
-    input = input.expand(result.shape)
-    return _scaled(result, alpha) + (
-        _scaled(input, beta) if beta else input.masked_fill(input.new_ones((), dtype=bool), 0)
-    )
+def _scaled_addend(input: Tensor, beta: Number) -> Tensor:
+    """With a `beta` of 0, even NaN in the input has no effect."""
+    return _scaled(input, beta) if beta else input.masked_fill(input.new_ones((), dtype=bool), 0)
 
 
 def _blend_product(input: Tensor, left: Tensor, right: Tensor, beta: Number, alpha: Number) -> Tensor:
@@ -167,8 +168,9 @@ def _blend_product(input: Tensor, left: Tensor, right: Tensor, beta: Number, alp
     if input.dtype is not left.dtype:
         raise RuntimeError(f"a product needs operands of one dtype, but got {input.dtype} and {left.dtype}")
     if left.dtype.itemsize < 4 and left.dtype.is_floating_point and right.dtype is left.dtype:  # rounds once
-        return _blend(input.float(), matmul(left.float(), right.float()), beta, alpha).to(left.dtype)
-    return _blend(input, matmul(left, right), beta, alpha)
+        return _blend_product(input.float(), left.float(), right.float(), beta, alpha).to(left.dtype)
+    result = _scaled(matmul(left, right), alpha)
+    return result + _scaled_addend(input.expand(result.shape), beta)
 
 
 @public(inplace=True)
@@ -202,4 +204,8 @@ def addbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, a
 @public(inplace=True)
 def addr(input: Tensor, vec1: Tensor, vec2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`beta * input + alpha * outer(vec1, vec2)`."""
-    return _blend(input, outer(vec1, vec2), beta, alpha)
+    result = outer(vec1, vec2)
+    is_exact = not any(tensor.is_floating_point() or tensor.is_complex() for tensor in (input, result))
+    if is_exact and (isinstance(alpha, float) or isinstance(beta, float)):
+        raise RuntimeError("addr: for integral tensors, alpha and beta must not be floating point numbers")
+    return _scaled_addend(input.expand(result.shape), beta) + _scaled(result, alpha)

@@ -113,7 +113,7 @@ def istft(
     onesided = bins != n_fft if onesided is None else onesided
     if bins != (n_fft // 2 + 1 if onesided else n_fft) or hop > (win_length or n_fft):
         raise RuntimeError(
-            f"istft: {bins} frequencies with onesided={onesided}, or a hop of {hop}, do not fit n_fft={n_fft} and its window"
+            f"istft: {bins} bins with onesided={onesided}, or a hop of {hop}, do not fit n_fft={n_fft} or the window"
         )
     if onesided if return_complex else taper.is_complex():
         raise RuntimeError("istft: a complex window needs return_complex=True, and that needs onesided=False")

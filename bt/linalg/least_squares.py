@@ -39,7 +39,7 @@ def _fit(A: Tensor, B: Tensor, rcond: float | None) -> tuple[Tensor, Tensor, Ten
 
 @Operator
 def lstsq(input: Tensor, b: Tensor, rcond: float | None = None, *, driver: str | None = None) -> Any:
-    """The shortest X that brings `input @ X` nearest to `b`. Singular values up to `rcond` times the largest count as 0.
+    """The shortest X that brings `input @ X` nearest to `b`. Singular values to `rcond` times the largest count as 0.
 
     Every driver works from the SVD. "gelsy" adds the rank; "gels" needs full rank and adds the squared residuals of
     a tall system; "gelsd" and "gelss" add the rank, the singular values and, at full rank, those residuals.
@@ -61,7 +61,10 @@ def lstsq(input: Tensor, b: Tensor, rcond: float | None = None, *, driver: str |
     is_full = driver != "gelsy" and bool((rank == min(rows, columns)).all())
     if driver == "gels" and not is_full:
         raise LinAlgError("linalg.lstsq: the driver 'gels' needs a matrix of full rank")
-    residuals = (input @ solution - sides).abs().square().sum(-2) if is_full and rows > columns else values.new_empty(0)
+    if is_full and rows > columns:
+        residuals = (input @ solution - sides).abs().square().sum(-2)
+    else:
+        residuals = solution.real.flatten()[:0].clone()  # empty, but tracked as the solution is
     return LeastSquares(
         solution.squeeze(-1) if is_vector else solution,
         residuals,

@@ -78,7 +78,8 @@ cdef void one_point(const Pairs* job, real* out, idx item) noexcept nogil:
     cdef const real* others = <const real*>job.others + item // job.n * job.m * job.features
     cdef idx row = item * job.m, first = item + 1 if job.condensed else 0, start
     if job.grad != NULL:
-        pull(out + item * job.features, point, others, <const real*>job.grad + row, <const real*>job.distances + row, job)
+        pull(out + item * job.features, point, others, <const real*>job.grad + row, <const real*>job.distances + row,
+             job)
         return
     row -= first * (first + 1) // 2
     for block in range(ceil_div(job.m - first, BLOCK)):
@@ -101,4 +102,5 @@ cdef void some_points(void* job_, idx begin, idx end, char* scratch) noexcept no
 
 cdef int run_pairs(Pairs* job) except -1:
     cdef double each = 0.15 if job.p == 1 or job.p == 2 or job.p == INFINITY else 20
-    return parallel_for(some_points, job, job.batches * job.n, each * job.batches * job.n * job.m * (job.features + 4), 0)
+    cdef idx points = job.batches * job.n
+    return parallel_for(some_points, job, points, each * points * job.m * (job.features + 4), 0)

@@ -87,7 +87,7 @@ cdef void solve_leaf(number* b, idx row, idx column, Matrix t, idx n, idx k, bin
     cdef number* x
     cdef idx i, j, step, width, size = sizeof(number)
     cdef int lane
-    if sizeof(number) == sizeof(twin) or k < 4 or n < 4:
+    if sizeof(number) == sizeof(twin) or k < 4 or n < 6:
         for j in range(k):
             x = cell(b, j * column)
             for step in range(n):

@@ -42,11 +42,10 @@ def _factors_back(grad: Tensor, result: tuple[Tensor, ...]) -> Tensor:
     packed, pivots, _ = result
     steps = min(packed.shape[-2:])
     (lower, upper), square = _triangles(packed), packed[..., :steps, :steps].mH
-    from_lower, from_upper = lower.mH @ grad[..., :steps].tril(-1), grad[..., :steps, :].triu() @ upper.mH
-    right, below = grad[..., :steps, steps:], grad[..., steps:, :steps]
-    middle = (from_lower - right @ upper[..., steps:].mH).tril(-1) + (
-        from_upper - lower[..., steps:, :].mH @ below
-    ).triu()
+    within, right, below = grad[..., :steps, :steps], grad[..., :steps, steps:], grad[..., steps:, :steps]
+    from_lower = lower[..., :steps, :].mH @ within.tril(-1) - right @ upper[..., steps:].mH
+    from_upper = within.triu() @ upper[..., :steps].mH - lower[..., steps:, :].mH @ below
+    middle = from_lower.tril(-1) + from_upper.triu()
     if packed.shape[-1] > steps:
         total = divided(square, cat([divided_on_right(square, middle, False), right], -1), True, True)
     else:

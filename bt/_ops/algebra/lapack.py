@@ -15,6 +15,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.linalg import _umath_linalg
 
 from bt._core.interop import as_array
 from bt._core.tensor import Tensor
@@ -58,3 +59,12 @@ def run_numpy(name: str, matrices: Tensor, *arguments: Any) -> Any:
             return getattr(np.linalg, name)(as_array(matrices), *arguments)
     except np.linalg.LinAlgError as error:
         raise LinAlgError(f"linalg.{name}: {error}. The matrix is ill-conditioned or not finite.") from None
+
+
+def run_loop(name: str, matrices: Tensor) -> Any:
+    """The arrays from one of the ufuncs behind `numpy.linalg`, whose own functions work in double precision only."""
+    try:
+        with one_thread("numpy.linalg._umath_linalg"), np.errstate(all="ignore", invalid="raise"):
+            return getattr(_umath_linalg, name)(as_array(matrices))
+    except FloatingPointError:
+        raise LinAlgError("linalg: no convergence, because the matrix is ill-conditioned or not finite") from None

@@ -11,7 +11,7 @@ from bt._core.interop import from_array
 from bt._core.modes import is_grad_enabled
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor
-from bt._ops.algebra.lapack import run_numpy
+from bt._ops.algebra.lapack import run_loop
 from bt._ops.algebra.matrices import diagonals, given, identity_for
 from bt._ops.declare import primitive
 from bt._ops.factories import as_tensor
@@ -65,16 +65,16 @@ def _check_svd(A: Tensor, driver: str | None) -> None:
         raise RuntimeError("linalg.svd: the keyword `driver` is only for CUDA inputs")
 
 
-def _finite(A: Tensor) -> Tensor:
+def _without_infinities(A: Tensor) -> Tensor:
     """LAPACK may never return from a matrix with infinities, but it refuses NaN at once."""
-    return A if A.sum().abs().item() < np.inf else A + (A - A)
+    return A if abs(A.sum().item()) < np.inf else A + (A - A)
 
 
 @primitive(A=_svd_back, node_name="LinalgSvdBackward0")
 def svd(A: Tensor, full_matrices: bool = True, *, driver: str | None = None) -> Any:
     """`U @ diag(S) @ Vh` equal to the matrix, with S descending. U and Vh are square if `full_matrices`."""
     _check_svd(A, driver)
-    u, s, vh = map(from_array, run_numpy("svd", _finite(A), full_matrices))
+    u, s, vh = map(from_array, run_loop("svd_f" if full_matrices else "svd_s", _without_infinities(A)))
     return SVD(column_major(u), s.contiguous(), column_major(vh))
 
 
@@ -84,7 +84,7 @@ def svdvals(A: Tensor, *, driver: str | None = None) -> Tensor:
     _check_svd(A, driver)
     if is_recorded(A):
         return svd(A, False)[1]
-    return from_array(run_numpy("svd", _finite(A), False, False)).contiguous()
+    return from_array(run_loop("svd", _without_infinities(A))).contiguous()
 
 
 def _eigh_back(grad: tuple[Tensor | None, ...], result: tuple[Tensor, Tensor]) -> Tensor:
@@ -98,25 +98,26 @@ def _eigh_back(grad: tuple[Tensor | None, ...], result: tuple[Tensor, Tensor]) -
     return vectors @ (turning + grad_values.diag_embed()) @ vectors.mH
 
 
-def _check_eigh(input: Tensor, UPLO: str) -> None:
+def _triangle_read(input: Tensor, UPLO: str) -> str:
     check_matrices("linalg.eigh", input, True)
     if UPLO not in ("L", "U", "l", "u"):
         raise RuntimeError(f"Expected UPLO argument to be 'L' or 'U', but got {UPLO}")
+    return "lo" if UPLO in "Ll" else "up"
 
 
 @primitive(input=_eigh_back, node_name="LinalgEighBackward0")
 def eigh(input: Tensor, UPLO: str = "L") -> Any:
     """The ascending eigenvalues and the eigenvectors of a Hermitian matrix, read from its lower or upper triangle."""
-    _check_eigh(input, UPLO)
-    values, vectors = map(from_array, run_numpy("eigh", input, UPLO))
+    values, vectors = map(from_array, run_loop(f"eigh_{_triangle_read(input, UPLO)}", input))
     return Eigh(values.contiguous(), column_major(vectors))
 
 
 @Operator
 def eigvalsh(input: Tensor, UPLO: str = "L") -> Tensor:
     """The ascending eigenvalues of a Hermitian matrix, read from its lower or upper triangle."""
-    _check_eigh(input, UPLO)
-    return eigh(input, UPLO)[0] if is_recorded(input) else from_array(run_numpy("eigvalsh", input, UPLO)).contiguous()
+    if is_recorded(input):
+        return eigh(input, UPLO)[0]
+    return from_array(run_loop(f"eigvalsh_{_triangle_read(input, UPLO)}", input)).contiguous()
 
 
 def significant(matrices: Tensor, values: Tensor, atol: Tolerance, rtol: Tolerance) -> Tensor:

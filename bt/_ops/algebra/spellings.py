@@ -10,6 +10,7 @@ from bt._ops.algebra import elimination, orthogonal, powers, spectral, triangula
 from bt._ops.declare import public
 from bt._ops.results import result_tuple
 
+FactorsWithInfo = result_tuple("_lu_with_info", "LU pivots info")
 QR = result_tuple("qr", "Q R")
 SVD = result_tuple("svd", "U S V")
 SignAndLog = result_tuple("slogdet", "sign logabsdet")
@@ -71,7 +72,8 @@ def slogdet(input: Tensor) -> Any:
 @public()
 def lu(A: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, ...]:
     """The packed LU factors and the pivots, and with `get_infos` a code that is 0 for a regular matrix."""
-    return tuple(elimination.lu_factor_ex(A, pivot=pivot))[: 3 if get_infos else 2]
+    result = elimination.lu_factor_ex(A, pivot=pivot)
+    return FactorsWithInfo._make(result) if get_infos else result[:2]
 
 
 @public()
