@@ -72,14 +72,14 @@ def fill_diagonal_(self: Tensor, fill_value: Number, wrap: bool = False) -> Tens
 
 
 @public(inplace=True)
-@primitive(input=lambda grad, diagonal: tril(grad, diagonal))
+@primitive(input=lambda grad, diagonal: grad.tril(diagonal))
 def tril(input: Tensor, diagonal: int = 0) -> Tensor:
     """Each matrix with zeros above a diagonal."""
     return triangle_of(input, diagonal, False)
 
 
 @public(inplace=True)
-@primitive(input=lambda grad, diagonal: triu(grad, diagonal))
+@primitive(input=lambda grad, diagonal: grad.triu(diagonal))
 def triu(input: Tensor, diagonal: int = 0) -> Tensor:
     """Each matrix with zeros below a diagonal."""
     return triangle_of(input, diagonal, True)

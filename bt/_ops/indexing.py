@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bt._core import subscripts
+import bt._core.subscripts as subscripts
 from bt._core import views as fronts
 from bt._core.copying import copy_into, fill
 from bt._core.dtypes import bool_
@@ -83,7 +83,7 @@ def _written_back(grad: Tensor, indices: Indices, accumulate: bool) -> Tensor:
     return taken.masked_fill(~survives.view([*taken.shape[slots.axis : taken.ndim - after], *[1] * after]), 0)
 
 
-_put = primitive(
+_put: Any = primitive(
     input=lambda grad, indices, accumulate: grad if accumulate else _put(grad, indices, grad.new_zeros(()), False),
     values=_written_back,
     mutates=True,

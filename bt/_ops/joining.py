@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bt._core import joining as fronts
+import bt._core.joining as fronts
 from bt._core.dtypes import get_default_dtype
 from bt._core.interop import from_numpy
 from bt._core.tensor import Tensor, allocate

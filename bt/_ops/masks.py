@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from bt._core import masks as fronts
+import bt._core.masks as fronts
 from bt._core.dtypes import bool_, int64
 from bt._core.operators import InPlace
 from bt._core.tensor import Tensor
@@ -71,7 +71,7 @@ def _unpack(input: Tensor, mask: Tensor, source: Tensor, exact: bool) -> None:
         fronts.unpack(input, mask, source, exact)
 
 
-unpack_ = InPlace(_unpack, "masked_scatter_")
+unpack_: Any = InPlace(_unpack, "masked_scatter_")
 
 
 def _check_bool(name: str, mask: Tensor) -> None:

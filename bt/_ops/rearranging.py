@@ -100,7 +100,7 @@ def repeat_interleave(
 
 
 @public()
-@primitive(input=lambda grad, axes, dims: flip(grad, int_tuple(axes or dims)))
+@primitive(input=lambda grad, axes, dims: grad.flip(int_tuple(axes or dims)))
 def flip(input: Tensor, *axes: Any, dims: Sequence[int] | None = None) -> Tensor:
     """A copy with the elements reversed along these axes."""
     return flipped(input, wrap_dims(int_tuple(axes or dims), input.ndim))
@@ -134,7 +134,7 @@ def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
 
 
 @public()
-@primitive(input=lambda grad, shifts, dims: roll(grad, [-shift for shift in int_tuple(shifts)], dims))
+@primitive(input=lambda grad, shifts, dims: grad.roll([-shift for shift in int_tuple(shifts)], dims))
 def roll(input: Tensor, shifts: int | Sequence[int], dims: int | Sequence[int] | None = None) -> Tensor:
     """A copy shifted along axes, or as if flat. What leaves at one end comes back at the other."""
     amounts, axes = int_tuple(shifts), int_tuple(() if dims is None else dims)

@@ -64,7 +64,7 @@ def tensor_split(
     input: Tensor, indices_or_sections: Any = None, dim: int = 0, *, sections: Any = None, indices: Any = None
 ) -> tuple[Tensor, ...]:
     """Views along an axis: a number of nearly equal sections, or the slices between the given positions."""
-    how = next((given for given in (indices_or_sections, sections, indices) if given is not None), None)
+    how: Any = next((given for given in (indices_or_sections, sections, indices) if given is not None), None)
     if not input.ndim:
         raise RuntimeError("tensor_split expected at least a 1-dimensional tensor, but got a tensor with 0 dims")
     if isinstance(how, Tensor):

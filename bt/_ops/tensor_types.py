@@ -28,7 +28,7 @@ OTHER_NAMES.update(uint16="UInt16", uint32="UInt32", uint64="UInt64")
 def _construct(dtype: DType, args: tuple[Any, ...], device: DeviceLike, size: Any = None, data: Any = None) -> Tensor:
     """Sizes give an uninitialised tensor. A tensor, array or storage is shared, and other data is copied."""
     if len(args) == 1 and not isinstance(args[0], (int, Size, np.integer)):
-        args, data = (), args[0]
+        data = args[0]
         if data is None or isinstance(data, (float, complex, np.generic)):
             raise TypeError(f"new(): data must be a sequence (got {builtins.type(data).__name__})")
     if data is None:

@@ -57,7 +57,8 @@ def test_random_reads(seed):
     for _ in range(100):
         x = random_tensor(rng)
         key = random_key(rng, x.shape, False)
-        one_index = sum(isinstance(item, np.ndarray | list) for item in key) < 2  # only the first orders bt's result
+        arrays = [np.asarray(item) for item in key if isinstance(item, np.ndarray | list)]
+        one_index = sum(array.ndim if array.dtype == bool else 1 for array in arrays) < 2  # or strides may differ
         crosscheck(lambda torch, x, key: x[key], x, key, gradients=2, strides=one_index)
 
 
