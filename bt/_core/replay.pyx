@@ -57,11 +57,11 @@ cdef int read_operations(TensorBase target, int axis, TensorBase index, Layout* 
     if index.rank <= 1:
         layout.rank, layout.sizes[axis] = max(target.rank, 1), index.count
     elif index.rank != target.rank:
-        raise RuntimeError("Index tensor must have the same number of dimensions as input tensor")
+        raise RuntimeError(f"the index has {index.rank} dimensions, but the indexed tensor has {target.rank}")
     for i in range(target.rank):
         if i != axis and layout.sizes[i] > target.sizes[i]:
-            raise RuntimeError(f"Size does not match at dimension {i}: expected index {list(index.shape)} to be no "
-                               f"larger than self {list(target.shape)} apart from dimension {axis}")
+            raise RuntimeError(f"an index of shape {list(index.shape)} reaches beyond a tensor of shape "
+                               f"{list(target.shape)} in dimension {i}")
     return 0
 
 
