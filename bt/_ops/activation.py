@@ -92,7 +92,7 @@ def rrelu(
         raise NotImplementedError(f"rrelu is not implemented for {input.dtype}")
     negative = input <= 0
     draws = input.new_empty(int(negative.sum()), dtype=DTYPES["float64"]).uniform_(lower, upper, generator=generator)
-    return input * input.new_ones(input.shape).masked_scatter_(negative, draws.to(input.dtype))
+    return input.new_ones(input.shape).masked_scatter_(negative, draws.to(input.dtype)) * input
 
 
 @fused

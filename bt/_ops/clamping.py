@@ -15,6 +15,7 @@ from bt._ops.fused import fused
 from bt._ops.operands import check_tensors
 
 _UINT8 = DTYPES["uint8"]
+_NUMBERS = (float, int)
 
 
 @fused
@@ -77,6 +78,12 @@ def _clamp(input: Tensor, min: Operand, max: Operand) -> Any: ...
 
 
 @pointwise(
+    input=lambda grad, input, min, max: _clamp_backward(grad, input, min, max), bounded=True, node_name="ClampBackward1"
+)
+def _clamp_between(input: Tensor, min: float, max: float) -> Any: ...
+
+
+@pointwise(
     input=lambda grad, input, min: _clamp_backward(grad, input, min, inf),
     min=lambda grad, input, min: where(input < min, grad, 0),
     formula="maximum",
@@ -104,6 +111,8 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     """Each element brought up to `min`, and then down to `max`."""
     if not isinstance(input, Tensor):
         raise TypeError(f"clamp(): input must be a Tensor, not {type(input).__name__}")
+    if isinstance(min, _NUMBERS) and isinstance(max, _NUMBERS) and input.dtype.is_floating_point and min <= max:
+        return _clamp_between, input, min, max
     if input.dtype is _UINT8 and type(min) is int and min < 0:  # it would wrap around to a high bound
         min = 0
     if max is not None:

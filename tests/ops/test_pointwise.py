@@ -135,6 +135,11 @@ def test_bytes_meet_numbers_by_value():
     assert x.clamp(-1, 100).tolist() == [0, 44, 100]
 
 
+@pytest.mark.parametrize("bounds", [(-1, 2.5), (0, 0), (-math.inf, 0), (math.nan, 1), (0, math.nan)])
+def test_clamp_keeps_nan(bounds):
+    crosscheck(lambda torch, x: x.clamp(*bounds), np.array(SPECIAL * 100, "float32"), gradients=0)
+
+
 def test_a_fill_value_must_fit():
     crosscheck(lambda torch, x: x.masked_fill(x > 0, -1e9), draw(4, dtype="float16"), raises=True)
 

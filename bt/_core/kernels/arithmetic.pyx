@@ -2,7 +2,7 @@
 from libc.math cimport INFINITY, fabs, fabsf, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
-from bt._core.kernels.elementary cimport with_sign
+from bt._core.kernels.elementary cimport at_least, at_most, with_sign
 from bt._core.kernels.elements cimport BOOL, FLOAT32, INT64, code_of, greater_of, idx, lesser_of, mad, number, real
 from bt._core.kernels.rows cimport predicate_row, row, typed_row
 from bt._core.runtime.vector cimport bits, from_bits
@@ -189,6 +189,13 @@ cdef void clamp(idx n, number* restrict out, const number* a, const number* low,
         out[i] = lesser_of(greater_of(a[i], low[i]), high[i])
 
 
+cdef void clamp_between(idx n, real* restrict out, const real* a, const real* low, const real* high) noexcept nogil:
+    """`clamp` for bounds that are the same throughout, and are not NaN."""
+    cdef real least = low[0], most = high[0]
+    for i in range(n):
+        out[i] = at_most(at_least(<real>a[i], least), most)
+
+
 cdef void clamp_backward(idx n, real* restrict out, const real* grad, const real* a, const real* low,
                          const real* high) noexcept nogil:
     for i in range(n):
@@ -301,6 +308,7 @@ cdef void real_rows(real example):
     row("nan_to_num", code, <void*>nan_to_num[real], 4, 0.2)
     row("lerp", code, <void*>lerp[real], 3, 0.15)
     row("div_backward", code, <void*>div_backward[real], 3, 0.6)
+    row("clamp_between", code, <void*>clamp_between[real], 3, 0.05)
     row("clamp_backward", code, <void*>clamp_backward[real], 4, 0.15)
     row("maximum_backward", code, <void*>maximum_backward[real], 3, 0.15)
     row("relu_backward", code, <void*>relu_backward[real], 2, 0.05)

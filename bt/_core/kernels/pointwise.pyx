@@ -22,6 +22,7 @@ cdef enum:
     BLOCK = 1024
     FLAT_BYTES = 4096
     FLAT_SCRATCH = MAX_OPERANDS * FLAT_BYTES + 64  # with room to start on a cache line
+    COLUMN_ROW = 8  # rows from this length meet a column one at a time
     LONG_ROW = 48  # rows from this length are used where they lie
     BUFFER_BYTES = 2 * BLOCK * 16 + 320  # the odd size keeps buffers out of each other's cache sets
 
@@ -158,8 +159,10 @@ cdef void run_blocks(void* job_, idx begin, idx end, char* scratch) noexcept nog
         if cursor.access == PERIODIC:
             period = cursor.axes[cursor.last].size if cursor.last else 0
             load(cursor, operands[i].code, loop.codes[i], min(job.count, BLOCK + period), spare)
+    cdef bint per_row = loop.operands == 3 and job.access[2] == PER_ROW
+    cdef bint unbuffered = per_row and job.access[0] == IN_PLACE and job.access[1] == IN_PLACE
     while position < stop:
-        n = min(stop - position, BLOCK - position % BLOCK)
+        n = min(stop - position, COLUMN_ROW * BLOCK if unbuffered else BLOCK - position % BLOCK)
         for i in range(loop.operands):
             cursor = &cursors[i]
             if cursor.access <= CONVERTED:
@@ -173,7 +176,7 @@ cdef void run_blocks(void* job_, idx begin, idx end, char* scratch) noexcept nog
                 convert(n, cursor.buffer, loop.codes[i], cursor.data, operands[i].code)
             elif i > 0 and cursor.access == GATHERED:
                 load(cursor, operands[i].code, loop.codes[i], n, spare)
-        if loop.operands == 3 and job.access[2] == PER_ROW:
+        if per_row:
             call_by_rows(loop, n, pointers, &cursors[2], &operands[2], position, spare)
         else:
             call(loop, n, pointers)
@@ -206,7 +209,7 @@ cdef inline Access access_to(const Operand* operand, int loop_code, bint is_inpu
 
 cdef inline bint is_column(const Operand* operand) noexcept nogil:
     cdef const Axis* row = &operand.axes[operand.rank - 1]
-    return operand.rank > 1 and row.step[0] == 0 and row.size >= 8
+    return operand.rank > 1 and row.step[0] == 0 and row.size >= COLUMN_ROW
 
 
 cdef inline void fill_with(word* out, word value, idx count) noexcept nogil:
@@ -230,7 +233,11 @@ cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexce
     cdef char* pointers[MAX_OPERANDS]
     cdef idx[MAX_OPERANDS] steps
     cdef idx position = begin * job.block, stop = min(end * job.block, job.count)
-    cdef int i, size
+    cdef int i, size = item_size(job.loop.codes[0]), single = 2 if job.constant == 0b100 else 1
+    if job.loop.by_rows != NULL and (job.constant == 0b100 or job.constant == 0b010 and job.loop.commutes):
+        (<RowFormula>job.loop.by_rows)(stop - position, job.data[0] + position * size,
+                                       job.data[3 - single] + position * size, job.data[single], stop, stop)
+        return
     for i in range(job.loop.operands):
         size = item_size(job.loop.codes[i])
         pointers[i], steps[i] = job.data[i] + position * size, job.block * size
