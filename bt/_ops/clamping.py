@@ -111,15 +111,16 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     """Each element brought up to `min`, and then down to `max`."""
     if not isinstance(input, Tensor):
         raise TypeError(f"clamp(): input must be a Tensor, not {type(input).__name__}")
-    if isinstance(min, _NUMBERS) and isinstance(max, _NUMBERS) and input.dtype.is_floating_point and min <= max:
-        return _clamp_between, input, min, max
+    if min is None and max is None:
+        raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
+    low, high = -inf if min is None else min, inf if max is None else max
+    if input.dtype.is_floating_point and isinstance(low, _NUMBERS) and isinstance(high, _NUMBERS) and low <= high:
+        return _clamp_between, input, low, high
     if input.dtype is _UINT8 and type(min) is int and min < 0:  # it would wrap around to a high bound
         min = 0
-    if max is not None:
-        return (_clamp_max, input, max) if min is None else (_clamp, input, min, max)
-    if min is None:
-        raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
-    return _clamp_min, input, min
+    if max is None:
+        return _clamp_min, input, min
+    return (_clamp_max, input, max) if min is None else (_clamp, input, min, max)
 
 
 @public(inplace=True)
