@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import collections
 import pickle
-from typing import Any
+from typing import Any, ClassVar
 
 from bt import Tensor, _pickling
 from bt.serialization.allow_list import allowed, get_safe_globals
@@ -62,7 +62,7 @@ def _check_call(callee: Any, args: Any) -> None:
 class RestrictedUnpickler(pickle._Unpickler):
     """Builds only plain data and what the allow-list has, and changes only what it has built."""
 
-    dispatch = dict(_STANDARD)
+    dispatch: ClassVar[dict[int, Any]] = dict(_STANDARD)
     stack: list[Any]
     read: Any
 
