@@ -1,9 +1,10 @@
 """Builds every .pyx under bt/. Kernels are translated once and compiled once per instruction set."""
 
 import os
-import platform
 import sys
+import sysconfig
 import tempfile
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,13 +18,15 @@ KERNELS = "bt._core.kernels"
 AVX2 = ["-mavx2", "-mfma", "-mf16c", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
 INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
-if platform.machine() in ("x86_64", "AMD64"):
+if sysconfig.get_platform().endswith("x86_64"):
     INSTRUCTION_SETS |= {"avx2": AVX2, "avx512": AVX512}
 
 COMMON_FLAGS = ["-g0", "-fwrapv", "-fno-strict-aliasing", "-fvisibility=hidden", "-ffp-contract=off", "-w"]
 # Kernels specialise by inlining functions with constant arguments, and their branches must become vector selects.
 KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math", "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 GCC_KERNEL_FLAGS = ["-fno-thread-jumps", "-fno-split-paths", "--param=avoid-fma-max-bits=0"]
+# To compile and to link, for GCC and Clang, and then for Apple's Clang.
+OPENMP_FLAGS = [(["-fopenmp"], ["-fopenmp"]), (["-Xpreprocessor", "-fopenmp"], ["-lomp"])]
 MACROS = [("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("CYTHON_CLINE_IN_TRACEBACK", "0")]
 DIRECTIVES = {
     "language_level": 3,
@@ -74,19 +77,19 @@ def extensions(sources: list[Path], instruction_sets: list[str]) -> list[Extensi
 class Build(build_ext):
     """Adds the flags that only some compilers take, and compiles on every core."""
 
-    def accepts(self, flags: list[str], header: str = "stddef.h") -> bool:
+    def accepts(self, flags: list[str], link_flags: Sequence[str] = (), header: str = "stddef.h") -> bool:
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "probe.c")
             source.write_text(f"#include <{header}>\nint main(void) {{ return 0; }}\n")
             try:
                 objects = self.compiler.compile([str(source)], folder, extra_postargs=["-Werror", *flags])
-                self.compiler.link_executable(objects, "probe", folder, extra_postargs=flags)
+                self.compiler.link_executable(objects, "probe", folder, extra_postargs=list(link_flags))
             except (CompileError, LinkError):
                 return False
         return True
 
     def build_extensions(self) -> None:
-        openmp = ["-fopenmp"] if self.accepts(["-fopenmp"], "omp.h") else []
+        openmp, openmp_link = next((flags for flags in OPENMP_FLAGS if self.accepts(*flags, "omp.h")), ([], []))
         if not openmp:
             print("bt: the compiler has no OpenMP, so this build runs on one thread", file=sys.stderr)
         tuning = GCC_KERNEL_FLAGS if self.accepts(GCC_KERNEL_FLAGS) else []
@@ -95,7 +98,7 @@ class Build(build_ext):
                 module.extra_compile_args += tuning
             elif module.name.endswith(".threads"):
                 module.extra_compile_args += openmp
-                module.extra_link_args += openmp
+                module.extra_link_args += openmp_link
         with ThreadPoolExecutor(JOBS) as pool:
             list(pool.map(self.build_extension, self.extensions))
 
