@@ -127,13 +127,16 @@ def scaled_dot_product_attention(
     head of keys and values serves several consecutive heads of queries.
     """
     _check(query, key, value, attn_mask, dropout_p)
-    if enable_gqa and key.size(-3) != value.size(-3):
-        key, value = [part.repeat_interleave(query.size(-3) // (part.size(-3) or 1), -3) for part in (key, value)]
-    dtype, (leading, key_leading) = query.dtype, _leading_axes(query, key, value, enable_gqa)
+    dtype, shape = query.dtype, query.shape
+    leading = shape[:-2]
+    if len(shape) != 4 or not leading == key.shape[:-2] == value.shape[:-2]:
+        if enable_gqa and key.size(-3) != value.size(-3):
+            key, value = [part.repeat_interleave(shape[-3] // (part.size(-3) or 1), -3) for part in (key, value)]
+        leading, key_leading = _leading_axes(query, key, value, enable_gqa)
+        query, key, value = _four_axes(query, leading), _four_axes(key, key_leading), _four_axes(value, key_leading)
     if dtype.itemsize < 4:
         query, key, value = query.float(), key.float(), value.float()
-    query, key, value = _four_axes(query, leading), _four_axes(key, key_leading), _four_axes(value, key_leading)
-    queries, depth, keys = query.shape[2], query.shape[3], key.shape[2]
+    queries, depth, keys = shape[-2], shape[-1], key.shape[2]
     mask = kept = None
     if attn_mask is not None:
         mask = additive(~attn_mask, query) if attn_mask.dtype is bool_ else attn_mask.to(query.dtype)
@@ -144,17 +147,16 @@ def scaled_dot_product_attention(
     scale = (depth or 1) ** -0.5 if scale is None else scale
     options = (mask, kept, 1 / (1 - dropout_p or 1), is_causal, scale)
     learned_mask = mask is not None and mask.requires_grad and is_grad_enabled()
-    small_graph = (
-        queries <= FEW_QUERIES and is_grad_enabled() and any(part.requires_grad for part in (query, key, value))
-    )
-    if small_graph or learned_mask or query.is_meta or not query.numel() * value.numel():
+    tracked = is_grad_enabled() and (query.requires_grad or key.requires_grad or value.requires_grad)
+    if tracked and queries <= FEW_QUERIES or learned_mask or query.is_meta or not query.numel() * value.numel():
         out = _in_steps(query, key, value, *options)
+        if 0 < query.stride(1) < query.stride(2):
+            out = out.transpose(1, 2).contiguous().transpose(1, 2)
     else:
         out, statistics = attention(query, key, value, *options)
-        out = _record((out,), statistics, query, key, value, options)
+        if tracked:
+            out = _record((out,), statistics, query, key, value, options)
     # Programs `view` the result, so it has PyTorch's layout: the query's in the usual case, and otherwise row-major.
     if len(leading) != 2 or dropout_p or learned_mask or value.shape[3] != depth or query.stride(3) != 1:
         out = out.contiguous().view(*leading, *out.shape[2:])
-    elif small_graph and 0 < query.stride(1) < query.stride(2):
-        out = out.transpose(1, 2).contiguous().transpose(1, 2)
-    return out.to(dtype)
+    return out if out.dtype is dtype else out.to(dtype)

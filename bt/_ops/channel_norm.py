@@ -9,14 +9,16 @@ from bt._core.modes import is_grad_enabled
 from bt._core.standardize import moments, products, rescaled
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, primitive
-from bt._ops.layer_norm import check_parameter_dtypes, normalized_rows, scaled_and_shifted, standardized
+from bt._ops.layer_norm import (
+    check_parameter_dtypes,
+    is_channels_last,
+    normalized_rows,
+    scaled_and_shifted,
+    standardized,
+)
 from bt._ops.recomputation import recorded_gradients
 
 Triple = tuple[Tensor, Tensor, Tensor]
-
-
-def _is_channels_last(input: Tensor) -> bool:
-    return input.ndim in (4, 5) and not input.is_contiguous() and input.movedim(1, -1).is_contiguous()
 
 
 class _Planes:
@@ -27,7 +29,7 @@ class _Planes:
     def __init__(self, input: Tensor) -> None:
         self.shape = batch, channels, *positions = input.shape
         inner = math.prod(positions)
-        self.moved, self.count = _is_channels_last(input), batch * inner
+        self.moved, self.count = is_channels_last(input), batch * inner
         self.folded = (self.count, channels, 1) if self.moved else (batch, channels, inner)
 
     def fold(self, tensor: Tensor) -> Tensor:
@@ -202,7 +204,7 @@ def group_norm(
 ) -> Tensor:
     """Standardises each group of channels in each sample, then scales and shifts each channel."""
     out = _group_norm(input, num_groups, weight, bias, eps)[0]
-    return out.movedim(1, -1).contiguous().movedim(-1, 1) if _is_channels_last(input) else out
+    return out.movedim(1, -1).contiguous().movedim(-1, 1) if is_channels_last(input) else out
 
 
 @function

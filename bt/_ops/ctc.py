@@ -2,78 +2,41 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from bt._core.alignment import alignments
 from bt._core.dtypes import float32, float64
 from bt._core.interop import as_array, from_array
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, not_differentiable, primitive
 from bt._ops.losses import REDUCTIONS, reduced
+from bt._ops.ranges import arange
 
-Lengths = Tensor | Sequence[int] | int
-
-
-def _sweep(emissions: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """The log-probability of arriving in each state at each time, before that time's emission."""
-    barred = np.full(states.shape, -np.inf)
-    barred[:, 2:][states[:, 2:] != states[:, :-2]] = 0  # a blank can be skipped between different labels
-    arrivals = np.full((len(emissions) + 1, *states.shape), -np.inf)
-    arrivals[0, :, :2] = 0
-    before = np.full((states.shape[0], states.shape[1] + 2), -np.inf)
-    for time, emission in enumerate(emissions):
-        np.add(arrivals[time], emission, out=before[:, 2:])
-        paths = np.stack([before[:, 2:], before[:, 1:-1], before[:, :-2] + barred])
-        top = np.maximum(paths.max(0), -1e300)
-        arrivals[time + 1] = np.log(np.exp(np.maximum(paths - top, -700)).sum(0)) + paths.max(0)
-    return arrivals
-
-
-class _Lattice:
-    """All alignments of a batch. A sequence's states are its labels, with a blank before, between and after them."""
-
-    def __init__(self, log_probs: Tensor, labels: np.ndarray, times: np.ndarray, lengths: np.ndarray, blank: int):
-        self.times, self.last, self.batch = times, 2 * lengths, np.arange(len(labels))
-        self.states = np.full((len(labels), 2 * labels.shape[1] + 1), blank)
-        self.states[:, 1::2] = labels
-        self.emissions = as_array(log_probs.detach())[:, self.batch[:, None], self.states].astype(np.float64)
-        self.arrivals = _sweep(self.emissions, self.states)
-        # One more step would bring both ways of ending, on the last label or the last blank, into that blank.
-        self.likelihoods = self.arrivals[times, self.batch, self.last]
-        self.likelihoods[(times == 0) & (lengths > 0)] = -np.inf
-
-    def posteriors(self, classes: int) -> np.ndarray:
-        """The probability that each class is emitted at each time."""
-        steps, batch = len(self.emissions), self.batch[:, None]
-        times = (self.times - 1 - np.arange(steps)[:, None])[:, :, None]  # each sequence, from its own end
-        states = self.last[:, None] - np.arange(self.states.shape[1])
-        departures = _sweep(self.emissions[times, batch, states], self.states[batch, states])[times, batch, states]
-        with np.errstate(all="ignore"):
-            visits = np.exp(self.arrivals[:-1] + self.emissions + departures - self.likelihoods[:, None])
-        visits = np.where((times >= 0) & (states >= 0), visits, 0)
-        cells = np.arange(steps * len(batch)).reshape(steps, -1, 1) * classes + self.states
-        return np.bincount(cells.ravel(), visits.ravel(), steps * len(batch) * classes).reshape(steps, -1, classes)
+Lengths: TypeAlias = Tensor | Sequence[int] | int
 
 
 @primitive(joint=(("log_probs", "upstream"), not_differentiable("_ctc_loss_backward")))
-def _slopes(log_probs: Tensor, upstream: Tensor, lattice: _Lattice, zero_infinity: bool) -> Tensor:
+def _slopes(log_probs: Tensor, upstream: Tensor, layout: tuple[Any, ...], zero_infinity: bool) -> Tensor:
     """As in PyTorch this includes exp(log_probs), a term that the log_softmax before the loss cancels."""
-    slopes = log_probs.exp() - from_array(lattice.posteriors(log_probs.shape[2]), log_probs.dtype)
-    impossible = np.isneginf(lattice.likelihoods)
-    slopes = slopes.masked_fill(from_array(impossible[:, None]), np.nan) * upstream.unsqueeze(1)
-    unused = (np.arange(len(slopes))[:, None] >= lattice.times) | (impossible & zero_infinity)
-    return slopes.masked_fill(from_array(unused[:, :, None]), 0)
+    likelihoods, posteriors = alignments(log_probs, *layout, True)
+    impossible = (likelihoods == -math.inf).unsqueeze(1)
+    slopes = (log_probs.exp() - posteriors.to(log_probs.dtype)).masked_fill_(impossible, math.nan)
+    unused = (arange(len(slopes)).unsqueeze(1) >= layout[1]).unsqueeze(2) | (impossible & zero_infinity)
+    return (slopes * upstream.unsqueeze(1)).masked_fill_(unused, 0)
 
 
 @primitive(
-    log_probs=lambda grad, log_probs, lattice, zero_infinity: _slopes(log_probs, grad, lattice, zero_infinity),
+    log_probs=lambda grad, log_probs, layout, zero_infinity: _slopes(log_probs, grad, layout, zero_infinity),
     node_name="CtcLossBackward0",
 )
-def _losses(log_probs: Tensor, lattice: _Lattice, zero_infinity: bool) -> Tensor:
-    losses = -lattice.likelihoods
-    return from_array(np.where(np.isposinf(losses) & zero_infinity, 0, losses), log_probs.dtype)
+def _losses(log_probs: Tensor, layout: tuple[Any, ...], zero_infinity: bool) -> Tensor:
+    """`layout` has the padded labels, each sequence's numbers of steps and of labels, and the blank."""
+    losses = -alignments(log_probs, *layout, False)[0].to(log_probs.dtype)
+    return losses.masked_fill_(losses == math.inf, 0) if zero_infinity else losses
 
 
 def _lengths(name: str, lengths: Any, batch: int, most: int) -> np.ndarray:
@@ -117,8 +80,8 @@ def ctc_loss(
         raise RuntimeError("blank must be in label range")
     times = _lengths("input_lengths", input_lengths, batch, steps)
     lengths = _lengths("target_lengths", target_lengths, batch, targets.size(-1))
-    lattice = _Lattice(batched, _padded_labels(targets, lengths, blank, classes), times, lengths, blank)
-    losses = _losses(batched, lattice, zero_infinity)
+    labels = _padded_labels(targets, lengths, blank, classes)
+    losses = _losses(batched, (*map(from_array, (labels, times, lengths)), blank), zero_infinity)
     if REDUCTIONS[reduction] == "mean":
         losses = losses / from_array(np.maximum(lengths, 1))
     return reduced(losses.view(log_probs.shape[1:-1]), REDUCTIONS[reduction])

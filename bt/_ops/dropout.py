@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import bt._core.kernels.dropout  # noqa: F401  (lists its formulas)
 from bt._core.dtypes import bool_
-from bt._core.kernels import dropout as _formulas  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor, allocate, allocate_like
 from bt._ops.declare import function, pointwise
 
 SELU_FLOOR = 1.7580993408473766  # the negated limit of SELU: what alpha dropout puts in place of a dropped element
 
 
-@pointwise(
-    input=lambda grad, kept, scale: _thinned(kept, grad, scale), masks=1, settings=1, kinds="f", formula="thinned"
-)
+def _thinned_gradient(grad: Tensor, kept: Tensor, scale: float) -> Tensor:
+    return _thinned(kept, grad, scale)
+
+
+@pointwise(input=_thinned_gradient, masks=1, settings=1, kinds="f", formula="thinned")
 def _thinned(kept: Tensor, input: Tensor, scale: float) -> Any:
     """input * (kept * scale), which saves one byte an element for its gradient."""
 

@@ -26,6 +26,11 @@ def scaled_and_shifted(input: Tensor, weight: Tensor | None, bias: Tensor | None
     return input if bias is None else input + bias
 
 
+def is_channels_last(input: Tensor) -> bool:
+    """Whether images or volumes are dense with their channels innermost, and not also row-major."""
+    return input.ndim in (4, 5) and not input.is_contiguous() and input.movedim(1, -1).is_contiguous()
+
+
 def check_parameter_dtypes(input: Tensor, *parameters: Tensor | None) -> None:
     """Parameters have the input's dtype, or float32 beside an input of half precision."""
     for parameter in parameters:
@@ -138,6 +143,6 @@ def rms_norm(
         out = input * ((input * input).mean(tuple(range(-len(shape), 0)), True) + eps).rsqrt()
         return scaled_and_shifted(out, weight, None).contiguous()
     out, mean, scale = standardized_rows(input, len(shape), 0, weight, None, eps, False)
-    if not input.is_contiguous():  # unlike layer_norm's, PyTorch's result keeps the input's order of axes
+    if is_channels_last(input):  # PyTorch keeps that layout here, though not in layer_norm
         out = allocate_like(input).copy_(out)
     return _record((out,), input, weight, None, (mean, scale), shape, 0, eps, False)

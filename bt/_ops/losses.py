@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from bt._core.kernels import losses as _formulas  # noqa: F401  (lists its formulas)
+import bt._core.kernels.losses  # noqa: F401  (lists its formulas)
 from bt._core.kernels.reduce import Fold
 from bt._core.modes import is_grad_enabled
 from bt._core.reduction import reduce
@@ -96,7 +96,7 @@ def squared_error(input: Tensor, target: Tensor, mean: bool) -> Tensor:
 @pointwise(
     input=lambda grad, scale: grad * scale,
     target=lambda grad, scale: -grad * scale,
-    scale=lambda grad, input, target: scaled_difference(input, target, grad),
+    scale=lambda grad, input, target: (input - target) * grad,
     floating=True,
 )
 def scaled_difference(input: Tensor, target: Operand, scale: Tensor) -> Any:

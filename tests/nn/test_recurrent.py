@@ -43,7 +43,13 @@ def test_padding_and_packing(lengths, batch_first):
         padded = rnn.pad_sequence(pieces, batch_first, -1.0)
         packed = rnn.pack_padded_sequence(padded, lengths, batch_first, lengths == sorted(lengths, reverse=True))
         left = rnn.pad_sequence(pieces, batch_first, padding_side="left")
-        return padded, left, tuple(packed), rnn.pad_packed_sequence(packed, batch_first, 7.0), rnn.unpack_sequence(packed)
+        return (
+            padded,
+            left,
+            tuple(packed),
+            rnn.pad_packed_sequence(packed, batch_first, 7.0),
+            rnn.unpack_sequence(packed),
+        )
 
     crosscheck(run, [normal(length, 3) + number for number, length in enumerate(lengths)])
 
@@ -58,3 +64,8 @@ def test_inconsistent_batch_sizes_are_refused(batch_sizes):
 @pytest.mark.parametrize("steps", [1, 5])
 def test_same_bits_at_any_thread_count(name, steps):
     assert_threads_agree(lambda torch, x: getattr(torch.nn, name)(8, 150)(x)[0], normal(steps, 9, 8))
+
+
+def test_sequences_of_equal_length_keep_their_order_when_packed():
+    packed = bt.nn.utils.rnn.pack_padded_sequence(bt.zeros(2, 40), [1, 2] * 20, enforce_sorted=False)
+    assert packed.sorted_indices.tolist() == [*range(1, 40, 2), *range(0, 40, 2)]

@@ -91,3 +91,14 @@ def test_ctc_with_repeats_and_empty_or_impossible_targets(zero_infinity):
 def test_same_bits_at_any_thread_count(shape):
     assert_threads_agree(lambda torch, x: x.softmax(1) + x.log_softmax(1), normal(*shape))
     assert_threads_agree(lambda torch, *a: F.cross_entropy(*a), normal(*shape), classes(10, shape[0], *shape[2:]))
+
+
+def test_chunked_linear_cross_entropy_equals_the_plain_one():
+    def loss(torch, x, matrix, bias, target):
+        chunks = torch.nn.LinearCrossEntropyOptions(batch_chunk_size=4) if torch is bt else None
+        return torch.nn.functional.linear_cross_entropy(
+            x, matrix, target, linear_bias=bias, ignore_index=2, options=chunks
+        )
+
+    inputs = [normal(*shape, dtype="float64") for shape in ((11, 3), (5, 3), (5,))]
+    crosscheck(loss, *inputs, classes(5, 11), gradients=2)

@@ -14,6 +14,9 @@ from bt.nn.modules.normalization import add_parameters
 
 __all__ = ["MultiheadAttention"]
 
+PROJECTIONS = ("in_proj_weight", "q_proj_weight", "k_proj_weight", "v_proj_weight")
+PASSED_BY_NAME = (*PROJECTIONS, "in_proj_bias", "bias_k", "bias_v", "add_zero_attn", "training")
+
 
 def is_inference(module: Module, input: Tensor) -> bool:
     """Whether a module runs in evaluation mode and records nothing."""
@@ -58,7 +61,7 @@ class MultiheadAttention(Module):
 
     def _reset_parameters(self) -> None:
         for fill, tensors in (
-            (init.xavier_uniform_, (self.in_proj_weight, self.q_proj_weight, self.k_proj_weight, self.v_proj_weight)),
+            (init.xavier_uniform_, [getattr(self, name) for name in PROJECTIONS]),
             (init.zeros_, (self.in_proj_bias, self.out_proj.bias)),
             (init.xavier_normal_, (self.bias_k, self.bias_v)),
         ):
@@ -83,29 +86,17 @@ class MultiheadAttention(Module):
             query = query.transpose(0, 1)
             key, value = (query, query) if alike else (key.transpose(0, 1), value.transpose(0, 1))
         out, weights = F.multi_head_attention_forward(
-            query,
-            key,
-            value,
-            self.embed_dim,
-            self.num_heads,
-            self.in_proj_weight,
-            self.in_proj_bias,
-            self.bias_k,
-            self.bias_v,
-            self.add_zero_attn,
-            self.dropout,
-            self.out_proj.weight,
-            self.out_proj.bias,
-            self.training,
-            key_padding_mask,
-            need_weights,
-            attn_mask,
-            not self._qkv_same_embed_dim,
-            self.q_proj_weight,
-            self.k_proj_weight,
-            self.v_proj_weight,
-            average_attn_weights=average_attn_weights,
+            *(query, key, value, self.embed_dim, self.num_heads),
+            **{name: getattr(self, name) for name in PASSED_BY_NAME},
+            use_separate_proj_weight=not self._qkv_same_embed_dim,
+            out_proj_weight=self.out_proj.weight,
+            out_proj_bias=self.out_proj.bias,
+            dropout_p=self.dropout,
+            attn_mask=attn_mask,
+            key_padding_mask=key_padding_mask,
             is_causal=is_causal,
+            need_weights=need_weights,
+            average_attn_weights=average_attn_weights,
         )
         if not swapped:
             return out, weights

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bt._core.tensor import Tensor
 from bt.nn import functional as F
-from bt.nn.functional.dropout import checked_probability
+from bt.nn.functional.regularization import checked_probability
 from bt.nn.modules.module import Module
 
 __all__ = ["AlphaDropout", "Dropout", "Dropout1d", "Dropout2d", "Dropout3d", "FeatureAlphaDropout"]

@@ -398,10 +398,10 @@ class LinearCrossEntropyLoss(_WeightedLoss):
         label_smoothing: float = 0.0,
         options: LinearCrossEntropyOptions | None = None,
     ) -> None:
-        if weight is not None and weight.shape != (num_classes,):
-            raise RuntimeError(f"expected weight shape to be {(num_classes,)}, got {tuple(weight.shape)}")
         if not 0 <= label_smoothing <= 1:
-            raise RuntimeError(f"expected label_smoothing to be in range [0.0, 1.0], got {label_smoothing}")
+            raise RuntimeError(f"label_smoothing must lie from 0 to 1, not at {label_smoothing}")
+        if weight is not None and weight.shape != (num_classes,):
+            raise RuntimeError(f"{num_classes} classes need as many weights, not a shape of {list(weight.shape)}")
         super().__init__(weight, reduction=reduction)
         self.num_classes, self.out_features, self.options = num_classes, out_features, options
         self.ignore_index, self.label_smoothing = ignore_index, label_smoothing
@@ -422,8 +422,8 @@ class LinearCrossEntropyLoss(_WeightedLoss):
         )
 
     def extra_repr(self) -> str:
-        return (
-            f"in_features={self.linear.in_features}, num_classes={self.num_classes}, out_features={self.out_features}, "
-            f"bias={self.linear.bias is not None}, reduction={self.reduction}, ignore_index={self.ignore_index}, "
-            f"label_smoothing={self.label_smoothing}, options={self.options}"
-        )
+        later = ("reduction", "ignore_index", "label_smoothing", "options")
+        shown = {"in_features": self.linear.in_features, "num_classes": self.num_classes}
+        shown |= {"out_features": self.out_features, "bias": self.linear.bias is not None}
+        shown |= {name: getattr(self, name) for name in later}
+        return ", ".join(f"{name}={value}" for name, value in shown.items())

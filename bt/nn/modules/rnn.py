@@ -95,7 +95,19 @@ class RNNBase(_Recurrent):
 
     @property
     def _flat_weights(self) -> list[Tensor]:
-        return [getattr(self, name) for names in self._all_weights for name in names]
+        return [getattr(self, name) for name in self._flat_weights_names]
+
+    @property
+    def _flat_weights_names(self) -> list[str]:
+        return [name for names in self._all_weights for name in names]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """PyTorch stores these two lists, and needs them to load a pickled layer."""
+        lists = {"_flat_weights": self._flat_weights, "_flat_weights_names": self._flat_weights_names}
+        return super().__getstate__() | lists
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({name: value for name, value in state.items() if not name.startswith("_flat_weight")})
 
     def flatten_parameters(self) -> None:
         """Does nothing, as in PyTorch on a CPU: the kernels take the weights wherever they lie."""

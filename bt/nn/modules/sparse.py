@@ -8,7 +8,7 @@ import bt
 from bt._core.tensor import Tensor
 from bt.nn import functional as F
 from bt.nn import init
-from bt.nn.functional.embedding import padding_row
+from bt.nn.functional.lookup import padding_row
 from bt.nn.modules.module import Module
 from bt.nn.parameter import Parameter
 
@@ -147,7 +147,8 @@ class EmbeddingBag(_Table):
         padding_idx: int | None = None,
     ) -> EmbeddingBag:
         """A layer on the given table, which is not trained unless `freeze` is false."""
+        rows, columns = _table_shape(embeddings)
         settings = (max_norm, norm_type, scale_grad_by_freq, mode, sparse)
-        layer = cls(*_table_shape(embeddings), *settings, embeddings, include_last_offset, padding_idx)
+        layer = cls(rows, columns, *settings, embeddings, include_last_offset, padding_idx)
         layer.weight.requires_grad = not freeze
         return layer

@@ -13,8 +13,8 @@ __all__ = ["alpha_dropout", "dropout", "dropout1d", "dropout2d", "dropout3d", "f
 
 def checked_probability(p: float) -> float:
     """A dropout probability, if it is one."""
-    if p < 0 or p > 1:
-        raise ValueError(f"dropout probability has to be between 0 and 1, but got {p}")
+    if not 0 <= p <= 1:
+        raise ValueError(f"the dropout probability must lie from 0 to 1, not at {p}")
     return p
 
 
