@@ -43,7 +43,9 @@ def _norms(sizes: Sizes) -> Iterator[Case]:
 
 
 def _sequences() -> Iterator[Case]:
-    yield from _both_ways("embedding 4096 of 10000x128", "F.embedding(ids, w)", w=floats(10_000, 128), ids=integers(10_000, 4096))
+    yield from _both_ways(
+        "embedding 4096 of 10000x128", "F.embedding(ids, w)", w=floats(10_000, 128), ids=integers(10_000, 4096)
+    )
     for shape, causal in (((16, 4, 64, 32), True), ((2, 8, 512, 64), True), ((8, 8, 197, 64), False)):
         name, x = f"{'causal ' * causal}attention {label(*shape)}", floats(*shape)
         yield from _both_ways(name, f"F.scaled_dot_product_attention(q, k, v, is_causal={causal})", q=x, k=x, v=x)

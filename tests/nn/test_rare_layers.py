@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import bt
 from bt.compat import crosscheck
 
 from .layer_inputs import classes, normal
@@ -22,8 +23,12 @@ def test_gumbel_softmax_follows_the_seed(hard):
 
 
 @pytest.mark.parametrize("size", [3, 4])
-def test_cross_map_response_norm(size):
-    crosscheck(lambda torch, x: torch.nn.CrossMapLRN2d(size, 0.5)(x), normal(2, 7, 3, 3), gradients=0)
+def test_cross_map_response_norm_drops_the_first_channel_from_distant_windows(size):
+    x, layer = normal(2, 7, 3, 3), bt.nn.CrossMapLRN2d(size, 0.5)
+    distant = layer(bt.tensor(x))[:, 2:]
+    x[:, 0] = 0  # PyTorch leaves this channel in every window
+    crosscheck(lambda torch, x: torch.nn.CrossMapLRN2d(size, 0.5)(x), x, gradients=0)
+    assert layer(bt.tensor(x))[:, 2:].equal(distant)
 
 
 def test_embedding_bag_from_a_given_table():

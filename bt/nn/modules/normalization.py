@@ -136,7 +136,7 @@ class LocalResponseNorm(Module):
 
 
 class CrossMapLRN2d(LocalResponseNorm):
-    """Local response normalisation whose window, if its size is even, leans to the later channels."""
+    """Local response normalisation of images, with a symmetric window: one narrower than an even `size`."""
 
     def __init__(self, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1) -> None:
         super().__init__(size, alpha, beta, k)
@@ -144,4 +144,5 @@ class CrossMapLRN2d(LocalResponseNorm):
     def forward(self, input: Tensor) -> Tensor:
         if input.ndim != 4:
             raise ValueError(f"CrossMapLRN2d: Expected input to be 4D, got {input.ndim}D instead.")
-        return super().forward(input.flip(1)).flip(1)
+        window = (self.size - 1) | 1
+        return F.local_response_norm(input, window, self.alpha * window / self.size, self.beta, self.k)
