@@ -68,8 +68,8 @@ def _extreme(fold: int, name: str, pair: Any, pairwise: str) -> Any:
         return pair._make(extremes(fold, input, dim, keepdim))
 
     def choose(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor | None = None) -> Any:
-        if other is not None and dim is not None:
-            raise TypeError(f"{name}() takes either dim or other")
+        if not isinstance(input, Tensor) or other is not None and dim is not None:
+            raise TypeError(f"{name}() takes a tensor, and then either a dim or another tensor")
         if other is not None or isinstance(dim, Tensor):
             return getattr(Tensor, pairwise), input, dim if other is None else other
         return (overall, input) if dim is None else (along, input, dim, keepdim)

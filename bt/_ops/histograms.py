@@ -71,7 +71,7 @@ def _edges(values: Tensor, bins: Tensor | int, limits: Sequence[float] | None) -
         raise TypeError("a histogram takes either bin edges or a range")
     if bins.ndim != 1 or bins.numel() < 2 or bins.dtype is not values.dtype:
         raise RuntimeError(f"bin edges must be a 1-D {values.dtype} tensor with at least 2 elements")
-    return bins.clone()
+    return bins
 
 
 @function
@@ -114,5 +114,7 @@ def histogram(
     density: bool = False,
 ) -> Any:
     """Counts in bins, which are given by their number or their edges; and the edges. The last bin includes its end."""
-    hist, grid = histogramdd(input.reshape(-1, 1), [bins], range, None if weight is None else weight.reshape(-1), density)
+    hist, grid = histogramdd(
+        input.reshape(-1, 1), [bins], range, None if weight is None else weight.reshape(-1), density
+    )
     return Histogram(hist, grid[0])
