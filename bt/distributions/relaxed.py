@@ -90,7 +90,7 @@ class RelaxedOneHotCategorical(_Relaxed):
 
 
 class ContinuousBernoulli(Trials, ExponentialFamily):
-    """A density on [0, 1] in proportion to `exp(logits * x)`. For `probs` within `lims`, series replace the formulas."""
+    """A density on [0, 1] in proportion to `exp(logits * x)`. Series serve for `probs` within `lims`."""
 
     has_rsample, support = True, constraints.unit_interval
 

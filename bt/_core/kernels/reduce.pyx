@@ -4,14 +4,15 @@ Short blocks are folded in vector lanes of the data's own type and combined in f
 grow with length. Blocks and their order follow from the shape alone, which gives the same bits at any thread count.
 """
 from libc.math cimport fabs, fabsf
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport (
-    FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, greater_of, idx, item_size, lesser_of, number,
+    FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, idx, item_size, number,
 )
 from bt._core.runtime.memory cimport allocate, release
 from bt._core.runtime.threads cimport Task, parallel_for
+from bt._core.runtime.vector cimport bits, bits64, from_bits, from_bits64
 
 ctypedef fused lane:
     uint8_t
@@ -32,6 +33,7 @@ cdef enum:
     BATCH = 256  # contiguous fibers converted to the output dtype together
     ENOUGH_ITEMS = 32  # with fewer fibers than this, long ones are cut into pieces for the threads
     PIECE = 16384
+    SEARCHED = 512  # the block in which the position of an extreme is looked for
 
 cdef struct Job:
     Fibers fibers
@@ -63,11 +65,17 @@ cdef inline lane term(Fold fold, lane x, lane center) noexcept nogil:
 
 
 cdef inline lane join(Fold fold, lane a, lane b) noexcept nogil:
-    if fold == MAXIMUM:
-        return greater_of(a, b)
-    if fold == MINIMUM:
-        return lesser_of(a, b)
-    return a * b if fold == PRODUCT else a + b
+    cdef lane extreme
+    if fold != MAXIMUM and fold != MINIMUM:
+        return a * b if fold == PRODUCT else a + b
+    extreme = (b if b > a else a) if fold == MAXIMUM else (b if b < a else a)
+    # A NaN in `b` sets every bit, which is a NaN too. Unlike a second select, this always vectorises.
+    if lane is float:
+        return from_bits(bits(extreme) | -<uint32_t>(b != b))
+    elif lane is double:
+        return from_bits64(bits64(extreme) | -<uint64_t>(b != b))
+    else:
+        return extreme
 
 
 cdef inline lane fold_run(Fold fold, const number* data, idx n, lane center) noexcept nogil:
@@ -286,17 +294,18 @@ cdef inline bint beats(Fold fold, number x, number best) noexcept nogil:
 
 cdef inline idx locate_in_fiber(Fold fold, const number* data, idx n) noexcept nogil:
     """Finds the best block with vectors, and only searches that one."""
-    cdef number best = data[0], extreme
-    cdef idx start = 0, at = 0
+    cdef number best = 0, extreme
+    cdef idx start = 0, block = 0
+    cdef uint32_t first = SEARCHED, i
     while start < n:
-        extreme = fold_run[number, number](fold, data + start, min(n - start, <idx>256), 0)
-        if beats(fold, extreme, best):
-            best, at = extreme, start
-        start += 256
-    start = at
-    for i in range(min(n, start + 256) - 1, start - 1, -1):
-        at = i if (data[i] == best) | (data[i] != data[i]) else at
-    return at
+        extreme = fold_run[number, number](fold, data + start, min(n - start, <idx>SEARCHED), 0)
+        if start == 0 or beats(fold, extreme, best):
+            best, block = extreme, start
+        start += SEARCHED
+    data += block
+    for i in range(<uint32_t>min(n - block, <idx>SEARCHED)):
+        first = min(first, i | <uint32_t>((data[i] == best) | (data[i] != data[i])) - 1U)
+    return block + (first & (SEARCHED - 1))  # in range even if another thread has changed the data
 
 
 cdef inline void locate_items(Fold fold, const Job* job, idx begin, idx end, const number* data) noexcept nogil:

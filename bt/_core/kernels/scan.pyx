@@ -37,17 +37,17 @@ cdef inline double add_logs(double a, double b) noexcept nogil:
     return greater_of(a, b) + log1p(exp(0.0 if a == b else -fabs(a - b)))
 
 
-cdef inline void track_extremes(const Sweep* sweep, wide* cells, idx rows, idx width, int64_t* positions,
-                                idx row) noexcept nogil:
+cdef inline void track_extremes(const Sweep* sweep, bint maxima, wide* restrict cells, idx rows, idx width,
+                                int64_t* restrict positions, idx row) noexcept nogil:
     """The last of equal extremes wins, and NaN stays."""
-    cdef bint maxima = sweep.scan == MAXIMA, better
+    cdef bint better
     cdef wide x, best = (cells - 1)[0]
     cdef int64_t at = 0
     if sweep.inner == 1:
         at = (positions - 1)[0]
         for i in range(rows):
             x = cells[i]
-            if (x >= best if maxima else x <= best) or x != x:
+            if (not x < best if maxima else not x > best) and (best == best or x != x):
                 best, at = x, row + i
             cells[i], positions[i] = best, at
         return
@@ -79,8 +79,10 @@ cdef inline void scan_rows(const Sweep* sweep, wide* cells, idx rows, idx width,
         else:
             for i in range(count):
                 cells[i] *= cells[i - width]
-    elif sweep.scan != LOG_SUMS:
-        track_extremes(sweep, cells, rows, width, sweep.positions + offset, row)
+    elif sweep.scan == MAXIMA:
+        track_extremes(sweep, True, cells, rows, width, sweep.positions + offset, row)
+    elif sweep.scan == MINIMA:
+        track_extremes(sweep, False, cells, rows, width, sweep.positions + offset, row)
     elif wide is double:
         for i in range(count):
             cells[i] = add_logs(cells[i - width], cells[i])

@@ -1,0 +1,105 @@
+"""Reductions, scans and sorts at sizes that take every kernel path, and where bt is right and PyTorch is not."""
+
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import bt
+from bt.compat import crosscheck
+
+SHAPES = [(3, 5), (700, 3), (67, 129), (2, 2500), (5, 40, 9), (9, 1100)]
+CALLS = {
+    "extremes": lambda x, dim: (x.amax(dim), x.amin(dim), x.max(dim), x.min(dim), x.argmax(), x.any(dim), x.all(dim)),
+    "scans": lambda x, dim: (x.cumsum(dim), x.sign().cumprod(dim), x.cummax(dim), x.cummin(dim)),
+    "sorts": lambda x, dim: (x.sort(dim=dim, stable=True), x.sort(dim=dim, descending=True, stable=True)),
+    "picks": lambda x, dim: (x.topk(2, dim)[0], x.kthvalue(2, dim)[0], x.median(dim), x.nanmedian(dim)[0]),
+}
+
+
+def draw(shape, dtype="float32", special=False):
+    rng = np.random.default_rng(0)
+    values = rng.integers(0 if dtype == "uint8" else -60, 60, shape).astype(dtype)
+    if special:
+        values.flat[rng.integers(0, values.size, 6)] = [np.nan, np.nan, np.inf, -np.inf, -0.0, -np.nan]
+    return values
+
+
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "int16", "uint8"])
+def test_every_axis_with_ties_and_special_values(name, dtype):
+    for shape in SHAPES:
+        values = draw(shape, dtype, dtype.startswith("float"))
+        for dim in range(len(shape)):
+            crosscheck(lambda torch, x, dim: CALLS[name](x, dim), values, dim, gradients=0, raises=False)
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_statistics_and_their_gradients(shape):
+    def statistics(torch, x, dim):
+        return x.var(dim), x.std(dim), x.norm(2, dim), x.norm(1, dim), x.norm(3, dim), x.logsumexp(dim), x.topk(2, dim)
+
+    for dim in range(len(shape)):
+        crosscheck(statistics, np.random.default_rng(1).normal(size=shape), dim, raises=False)
+
+
+def test_keys_that_differ_only_in_their_last_bits():
+    steps = np.random.default_rng(0).integers(0, 50, 3000)
+    for values in (np.append(1 + steps * 2.0**-52, [-1e300, 1e300]), np.append(steps, [-(2**63), 2**63 - 1])):
+        assert bt.from_numpy(values).argsort().tolist() == np.argsort(values, kind="stable").tolist()
+
+
+def test_ties_keep_their_order():
+    values = bt.from_numpy(draw(5000))
+    for k in (1, 7, 200, 4000):
+        assert values.topk(k).indices.equal(values.argsort(descending=True)[:k])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64"])
+def test_searches_and_distinct_values(dtype):
+    def search(torch, x):
+        table = x[0].sort()[0]
+        found = torch.searchsorted(table, x), torch.bucketize(x, table, right=True), torch.isin(x, table[:30])
+        return found, x.unique(True, True, True), x.unique_consecutive(True, True), x.mode()[0]
+
+    crosscheck(search, draw((7, 301), dtype), gradients=0, raises=False)
+
+
+def test_same_bits_at_any_thread_count():
+    values, before, results = bt.randn(301, 1201, generator=bt.Generator().manual_seed(0)), bt.get_num_threads(), []
+    try:
+        for threads in (1, 2, 3, 7):
+            bt.set_num_threads(threads)
+            parts = [values.var(), values.norm(), values.cumsum(0), values.cumsum(1), values.std(0), *values.topk(9)]
+            results.append([part.numpy().tobytes() for part in parts])
+    finally:
+        bt.set_num_threads(before)
+    assert all(result == results[0] for result in results)
+
+
+def test_no_overflow_and_no_drift():
+    assert bt.full((10**7,), 0.1).norm().item() == pytest.approx(316.2278, rel=1e-6)
+    assert bt.tensor([3e38, 3e38]).mean().item() == pytest.approx(3e38)
+    for scale, dtype in [(1e20, bt.float32), (1e-30, bt.float32), (1e200, bt.float64), (1e-200, bt.float64)]:
+        pair = bt.tensor([3 * scale, 4 * scale], dtype=dtype)
+        assert pair.norm().item() / scale == pytest.approx(5)
+        assert pair.norm(3).item() / scale == pytest.approx(91 ** (1 / 3))
+    assert bt.full((10**6,), 0.1).cumsum(0)[-1].item() == pytest.approx(1e5, rel=1e-7)
+
+
+def test_variance_beside_a_large_mean():
+    values = (np.random.default_rng(0).normal(size=(3000, 3)) + 3e6).astype("float32")
+    assert bt.from_numpy(values).var(0).tolist() == pytest.approx(values.astype("float64").var(0, ddof=1), rel=1e-6)
+    assert bt.full((1001,), 0.1).var().item() == 0
+
+
+def test_masked_rows_in_logsumexp():
+    rows = bt.tensor([[-math.inf, -math.inf], [math.inf, 0.0], [1000.0, -math.inf]])
+    assert rows.logsumexp(1).tolist() == [-math.inf, math.inf, 1000.0]
+
+
+def test_named_results():
+    result = pickle.loads(pickle.dumps(bt.tensor([[1, 3]]).max(1)))
+    assert type(result) is bt.return_types.max and result.indices.tolist() == [1]
+    assert repr(result) == "torch.return_types.max(\nvalues=tensor([3]),\nindices=tensor([1]))"
