@@ -158,6 +158,7 @@ def hash_tensor(input: Tensor, dim: Dims = (), *, keepdim: bool = False, mode: i
         raise RuntimeError(f"Unknown hash_tensor mode: {mode}")
     if input.dtype.is_complex:
         raise NotImplementedError(f"hash_tensor is not implemented for {input.dtype}")
-    reduce(MAXIMUM, input.to("meta"), dim)  # refuses the empty axes that the extremes refuse
+    shape = reduce(MAXIMUM, input.to("meta"), dim, keepdim).shape  # like the extremes, it refuses empty axes
     words = as_array(input.to(float64 if input.dtype.is_floating_point else int64).view(uint64))
-    return from_array(np.bitwise_xor.reduce(words, reduced_axes(dim, input.ndim), keepdims=keepdim)).contiguous()
+    hashes = from_array(np.bitwise_xor.reduce(words, axis=reduced_axes(dim, input.ndim))).contiguous()
+    return hashes.view(shape)

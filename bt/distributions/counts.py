@@ -14,7 +14,7 @@ from bt.distributions.parameters import (
     lazy_property,
     probs_to_logits,
 )
-from bt.nn.functional import logsigmoid
+from bt.nn.functional.activation import logsigmoid
 
 
 class Trials(Distribution):

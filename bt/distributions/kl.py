@@ -20,7 +20,7 @@ from bt.distributions.multivariate import Gaussian, LowRankMultivariateNormal, w
 from bt.distributions.parameters import _sum_rightmost
 from bt.distributions.relaxed import ContinuousBernoulli
 from bt.distributions.transformed_families import Gumbel, HalfNormal, Pareto
-from bt.nn.functional import logsigmoid
+from bt.nn.functional.activation import logsigmoid
 
 Divergence = Callable[[Any, Any], Tensor]
 _KL_REGISTRY: dict[tuple[type, type], Divergence] = {}
@@ -55,7 +55,8 @@ def _most_specific(type_p: type, type_q: type) -> Divergence:
 
 def kl_divergence(p: Distribution, q: Distribution) -> Tensor:
     """The mean of `p.log_prob(x) - q.log_prob(x)` for `x` drawn from `p`."""
-    return _most_specific(type(p), type(q))(p, q)
+    families: tuple[type, type] = type(p), type(q)
+    return _most_specific(*families)(p, q)
 
 
 @register_kl(Normal, Normal)

@@ -21,7 +21,7 @@ from bt.distributions.transforms import (
     ExpTransform,
     SigmoidTransform,
 )
-from bt.nn.functional import logsigmoid
+from bt.nn.functional.activation import logsigmoid
 
 
 class LogitRelaxedBernoulli(Trials):

@@ -20,7 +20,7 @@ from bt.distributions.composition import (
     identity_transform,
 )
 from bt.distributions.parameters import _sum_rightmost, broadcast_all, tril_matrix_to_vec, vec_to_tril_matrix
-from bt.nn.functional import logsigmoid, softplus
+from bt.nn.functional.activation import logsigmoid, softplus
 
 __all__ = [
     "AbsTransform",

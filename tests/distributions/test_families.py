@@ -59,6 +59,11 @@ def make(torch, name, parameters):
     return getattr(torch.distributions, name)(**parameters)
 
 
+def reparameterized(family, shape):
+    # By default PyTorch's Wishart draws again ten times although nothing is singular.
+    return family.rsample(shape, 0) if type(family).__name__ == "Wishart" else family.rsample(shape)
+
+
 def defined(function, *arguments):
     try:
         return function(*arguments)
@@ -70,7 +75,7 @@ def defined(function, *arguments):
 def test_statistics_and_densities(name, parameters):
     def describe(torch, parameters):
         family = make(torch, name, parameters)
-        draws = family.sample((4,))
+        draws = reparameterized(family, (4,)).detach() if name == "Wishart" else family.sample((4,))
         statistics = [defined(getattr, family, statistic) for statistic in ("mean", "variance", "stddev")]
         levels = defined(family.cdf, draws) if "Gamma" not in name and name != "Chi2" else None
         quantiles = None if levels is None else defined(family.icdf, levels.detach())
@@ -89,7 +94,7 @@ def test_statistics_and_densities(name, parameters):
 @each_family
 def test_reparameterized_samples(name, parameters):
     tolerance = {"rtol": 1e-2, "atol": 2e-3} if name in FROM_GAMMAS else {}
-    draw = lambda torch, parameters: defined(make(torch, name, parameters).rsample, (2,))  # noqa: E731
+    draw = lambda torch, parameters: defined(reparameterized, make(torch, name, parameters), (2,))  # noqa: E731
     crosscheck(draw, parameters, seed=2, raises=False, **LAYOUT_FREE, **tolerance)
 
 
@@ -117,10 +122,7 @@ def test_divergences():
                 def divergence(torch, p, q, names=(p_name, q_name)):
                     return names, torch.distributions.kl_divergence(make(torch, names[0], p), make(torch, names[1], q))
 
-                try:
-                    crosscheck(divergence, p, q, gradients=0, raises=False, **LAYOUT_FREE)
-                except AssertionError as error:
-                    print("KL", p_name, q_name, str(error).splitlines()[-1])
+                crosscheck(divergence, p, q, gradients=0, raises=False, **LAYOUT_FREE)
                 checked += 1
     assert checked > 80
 

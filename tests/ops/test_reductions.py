@@ -8,6 +8,7 @@ import pytest
 
 import bt
 from bt.compat import crosscheck
+from tests.threads import assert_same_bits
 
 SHAPES = [(3, 5), (700, 3), (67, 129), (2, 2500), (5, 40, 9), (9, 1100)]
 CALLS = {
@@ -67,15 +68,8 @@ def test_searches_and_distinct_values(dtype):
 
 
 def test_same_bits_at_any_thread_count():
-    values, before, results = bt.randn(301, 1201, generator=bt.Generator().manual_seed(0)), bt.get_num_threads(), []
-    try:
-        for threads in (1, 2, 3, 7):
-            bt.set_num_threads(threads)
-            parts = [values.var(), values.norm(), values.cumsum(0), values.cumsum(1), values.std(0), *values.topk(9)]
-            results.append([part.numpy().tobytes() for part in parts])
-    finally:
-        bt.set_num_threads(before)
-    assert all(result == results[0] for result in results)
+    x = bt.randn(301, 1201, generator=bt.Generator().manual_seed(0))
+    assert_same_bits(lambda: [x.var(), x.norm(), x.cumsum(0), x.cumsum(1), x.std(0), *x.topk(9), *x.sort()])
 
 
 def test_no_overflow_and_no_drift():

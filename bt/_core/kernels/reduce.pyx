@@ -95,6 +95,10 @@ cdef inline lane fold_run(Fold fold, const number* data, idx n, lane center) noe
                 for j in range(LANES):
                     lanes[j] = join(fold, lanes[j], term(fold, <lane>data[done + j], center))
                 done += LANES
+            if fold == MAXIMUM or fold == MINIMUM:  # these may see an element twice, so the tail is a whole block
+                for j in range(LANES):
+                    lanes[j] = join(fold, lanes[j], <lane>data[n - LANES + j])
+                done = n
             for j in range(8):
                 lanes[j] = join(fold, join(fold, lanes[j], lanes[j + 8]), join(fold, lanes[j + 16], lanes[j + 24]))
         else:
