@@ -79,6 +79,20 @@ cdef bint is_depthwise(const Convolution* layer) noexcept:
             and layer.kernel[0] == layer.input.size[0] == layer.output.size[0] == 1)
 
 
+cdef bint is_reversible(const Convolution* layer) noexcept:
+    """Whether the input's gradient is cheaper as a convolution, which copies patches where the other way adds them."""
+    if layer.groups != 1 or volume(layer.stride) != 1 or 4 * volume(layer.input.size) > 5 * volume(layer.output.size):
+        return False
+    return layer.outputs <= 2 * layer.inputs or volume(layer.kernel) == 1
+
+
+cdef void reverse(Convolution* layer, char* flipped_weight) noexcept:
+    layer.input, layer.output = layer.output, layer.input
+    layer.inputs, layer.outputs, layer.weight = layer.outputs, layer.inputs, flipped_weight
+    for axis in range(3):
+        layer.padding[axis] = (layer.kernel[axis] - 1) * layer.dilation[axis] - layer.padding[axis]
+
+
 cdef TensorBase converted(TensorBase tensor, DType dtype, bint channels_last):
     cdef Layout layout
     read_shape(&layout, tensor.shape, tensor.rank)
@@ -108,16 +122,18 @@ def convolution(source, weight, bias, shape, tuple window not None, bint backwar
     given, filters = dense_images(given, working), dense(filters, working)
     read_layer(&layer, result if backward else given, filters.sizes, given if backward else result, window)
     layer.weight, layer.bias = data_of(filters), NULL if shift is None else data_of(shift)
+    if backward and layer.inputs == layer.outputs == 1 and volume(layer.stride) == 1:
+        filters, backward = dense(filters.flip(tuple(range(2, filters.rank))), working), False
+        reverse(&layer, data_of(filters))
     if is_depthwise(&layer):
         convolve_depthwise(&layer, INPUT_GRADIENT if backward else OUTPUT)
     elif suits_winograd(&layer) and convolve_winograd(&layer, backward):
         pass
     elif not backward:
         convolve(&layer)
-    elif is_pointwise(&layer) and layer.groups == 1:
-        filters = dense(filters.transpose(0, 1), working)
-        layer.input, layer.output = layer.output, layer.input
-        layer.inputs, layer.outputs, layer.weight = layer.outputs, layer.inputs, data_of(filters)
+    elif is_reversible(&layer):
+        filters = dense(filters.transpose(0, 1).flip(tuple(range(2, filters.rank))), working)
+        reverse(&layer, data_of(filters))
         convolve(&layer)
     else:
         if not result.row_major:
@@ -154,7 +170,7 @@ def weight_gradient(input, grad, shape, tuple window not None, bint channels_las
     if is_depthwise(&layer):
         sums = new_slices(&layer, layer.batch, shape, working)
         convolve_depthwise(&layer, WEIGHT_GRADIENT)
-    elif suits_winograd(&layer):
+    elif source.rank == 4 and suits_winograd(&layer):
         sums = new_slices(&layer, winograd_slices(&layer), shape, working)
         if not correlate_winograd(&layer, sums.sizes[0]):
             sums = None

@@ -8,7 +8,7 @@ from bt._core.images cimport dense_images, describe, new_images
 from bt._core.kernels.elements cimport FLOAT32, FLOAT64, INT32, INT64, idx
 from bt._core.kernels.patches cimport volume
 from bt._core.kernels.pooling cimport Pooling, pool_maxima, unpool_sums
-from bt._core.kernels.resample cimport Resampling, resample
+from bt._core.kernels.resample cimport Resampling, resample, select_planes
 from bt._core.layout cimport Layout, wrap_axis
 from bt._core.tensor cimport TensorBase, checked, data_of, has_sizes, is_meta, new_dense, read_layout
 
@@ -96,7 +96,8 @@ cdef class SparseRows:
     """A matrix by its rows: where each starts, and every entry's column and weight."""
 
     cdef TensorBase starts, columns, singles, doubles
-    cdef idx width
+    cdef idx width, run, run_length
+    cdef readonly bint selects
 
     def __cinit__(self, starts, columns, weights, idx width):
         self.starts, self.columns = private_copy(starts, INT64), private_copy(columns, INT64)
@@ -110,9 +111,25 @@ cdef class SparseRows:
             valid &= 0 <= (<int64_t*>data_of(self.columns))[i] < width
         if not valid:
             raise ValueError("these are not the rows of a sparse matrix")
+        self.find_copies(<int64_t*>data_of(self.starts), <int64_t*>data_of(self.columns),
+                         <double*>data_of(self.doubles))
 
-    def along(self, input, dim):
-        """The product with every line of a tensor along an axis, row-major."""
+    cdef void find_copies(self, const int64_t* starts, const int64_t* columns, const double* weights) noexcept:
+        cdef idx length = 0, row
+        self.selects = starts[0] == 0
+        for row in range(self.starts.count - 1):
+            if starts[row + 1] - starts[row] != 1 or weights[starts[row]] != 1:
+                self.selects, length = False, 0
+                continue
+            length = length + 1 if length and columns[starts[row]] == columns[starts[row - 1]] + 1 else 1
+            if length > max(self.run_length, 3):
+                self.run, self.run_length = row + 1 - length, length
+
+    def along(self, input, dim, SparseRows rows=None):
+        """The product with every line of a tensor along an axis, row-major.
+
+        If that is the last axis, `rows` may be applied to the one before in the same pass. Both must only select.
+        """
         cdef TensorBase source = checked(input)
         cdef Layout layout
         cdef Resampling job
@@ -123,6 +140,11 @@ cdef class SparseRows:
         source = dense(source, working_dtype(dtype, False))
         read_layout(source, &layout)
         layout.sizes[axis] = job.outputs = self.starts.count - 1
+        if rows is not None:
+            if not (self.selects and rows.selects and 0 < axis == source.rank - 1
+                    and source.sizes[axis - 1] == rows.width):
+                raise RuntimeError("these two passes cannot be made as one")
+            layout.sizes[axis - 1] = rows.starts.count - 1
         result = new_dense(&layout, NULL, source.dtype, is_meta(source))
         if is_meta(source) or source.count == 0 or result.count == 0:
             return restored(fill(result, 0), dtype)
@@ -131,7 +153,11 @@ cdef class SparseRows:
         job.outer = source.count // (job.inner * job.inputs)
         job.starts, job.columns = <int64_t*>data_of(self.starts), <int64_t*>data_of(self.columns)
         job.weights = data_of(self.singles if job.size == 4 else self.doubles)
-        resample(&job)
+        job.run, job.run_length, job.selects = self.run, self.run_length, self.selects
+        if rows is None:
+            resample(&job)
+        else:
+            select_planes(&job, <int64_t*>data_of(rows.columns), rows.width, layout.sizes[axis - 1])
         return restored(result, dtype)
 
 

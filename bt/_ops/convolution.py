@@ -11,7 +11,8 @@ from bt._core import convolution as fronts
 from bt._core.dtypes import DTYPES
 from bt._core.matmul import product
 from bt._core.tensor import Tensor
-from bt._ops.declare import FUNCTIONS, function, primitive
+from bt._ops import complex_numbers
+from bt._ops.declare import function, primitive
 from bt._ops.spatial import Ints, Sizes, check_tensor, named, per_axis, prefers_channels_last
 
 Window = tuple[Sizes, Sizes, Sizes, int]  # stride, padding before the image, dilation, groups
@@ -62,7 +63,7 @@ def _convolve_complex(input: Tensor, weight: Tensor, *geometry: Any) -> Tensor:
         return convolve(images, filters, None, *geometry)
 
     real = part(input.real, weight.real) - part(input.imag, weight.imag)
-    return FUNCTIONS["complex"](real, part(input.real, weight.imag) + part(input.imag, weight.real))
+    return complex_numbers.complex(real, part(input.real, weight.imag) + part(input.imag, weight.real))
 
 
 def _convolve_integers(input: Tensor, weight: Tensor, *geometry: Any) -> Tensor:
@@ -165,6 +166,8 @@ def _convolution(
             f"but got input of size {list(input.shape)} and weight of size {list(weight.shape)}"
         )
     transposed = output_padding is not None
+    if transposed and rank == 3:  # as in PyTorch, these have their channels first
+        input, weight = input.contiguous(), weight.contiguous()
     shape, window = plan(
         input.shape,
         weight.shape,

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any
 
+from bt._core import grids as fronts
+from bt._core.modes import is_grad_enabled
 from bt._core.tensor import Tensor
-from bt._ops.declare import FUNCTIONS, function, public
+from bt._ops.declare import function, primitive, public
 from bt._ops.joining import stack
+from bt._ops.padding import constant_pad_nd
+from bt._ops.ranges import linspace
+from bt._ops.recomputation import recorded_gradients
 from bt._ops.spatial import check_tensor
+
+Modes = tuple[int, int, bool]
 
 MODES = ("bilinear", "nearest", "bicubic")
 PADDING_MODES = ("zeros", "border", "reflection")
@@ -51,9 +59,11 @@ def _taps(points: Tensor, length: int, mode: str, padding: str, corners: bool) -
     return list(zip(indices, weights, strict=True))
 
 
-def _sample_by_gathering(input: Tensor, grid: Tensor, mode: str, padding: str, corners: bool) -> Tensor:
+def _sample_by_gathering(input: Tensor, grid: Tensor, modes: Modes) -> Tensor:
+    """The same in operators, for second derivatives."""
+    mode, padding, corners = MODES[modes[0]], PADDING_MODES[modes[1]], modes[2]
     size, points = input.shape[2:], grid.flatten(1, -2).unsqueeze(1)
-    planes = FUNCTIONS["constant_pad_nd"](input, (0, 1) * len(size)).flatten(2)
+    planes = constant_pad_nd(input, (0, 1) * len(size)).flatten(2)
     axes = [_taps(points[..., -1 - axis], length, mode, padding, corners) for axis, length in enumerate(size)]
     result: Any = 0
     for corner in product(*axes):
@@ -63,6 +73,17 @@ def _sample_by_gathering(input: Tensor, grid: Tensor, mode: str, padding: str, c
         values = planes.gather(2, position.expand(-1, input.shape[1], -1))
         result = result + values * prod(weight for _, weight in corner)
     return result.unflatten(2, grid.shape[1:-1]).contiguous()
+
+
+def _gradients(grad: Tensor, input: Tensor, grid: Tensor, modes: Modes, needs: list[bool]) -> Any:
+    if is_grad_enabled():
+        return recorded_gradients(partial(_sample_by_gathering, modes=modes), (input, grid), needs, (grad,))
+    return fronts.sample_gradients(grad, input, grid, modes, needs[0])
+
+
+@primitive(joint=(("input", "grid"), _gradients), node_name="GridSampler2DBackward0")
+def _sample(input: Tensor, grid: Tensor, modes: Modes) -> Tensor:
+    return fronts.sample(input, grid, modes)
 
 
 @public("grid_sampler_2d", "grid_sampler_3d", method=False)
@@ -84,10 +105,10 @@ def grid_sampler(
         raise RuntimeError("grid_sampler(): expected non-empty spatial dimensions, and a grid of the input's dtype")
     if not input.is_floating_point():
         raise NotImplementedError(f"grid_sampler() is not implemented for {input.dtype}")
-    modes = MODES[interpolation_mode], PADDING_MODES[padding_mode], bool(align_corners)
+    modes = interpolation_mode, padding_mode, bool(align_corners)
     if input.dtype.itemsize < 4:
-        return _sample_by_gathering(input.float(), grid.float(), *modes).to(input.dtype)
-    return _sample_by_gathering(input, grid, *modes)
+        return _sample(input.float(), grid.float(), modes).to(input.dtype)
+    return _sample(input, grid, modes)
 
 
 @function
@@ -95,7 +116,7 @@ def affine_grid_generator(theta: Tensor, size: Sequence[int], align_corners: boo
     """`nn.functional.affine_grid` without its checks."""
     lengths, axes = tuple(size[2:]), []
     for axis, length in enumerate(lengths):
-        places = FUNCTIONS["linspace"](-1, 1, length, dtype=theta.dtype, device=theta.device)
+        places = linspace(-1, 1, length, dtype=theta.dtype, device=theta.device)
         if not align_corners or length == 1:
             places = places * (length - 1) / length
         axes.append(places.view(-1, *[1] * (len(lengths) - 1 - axis)).expand(lengths))

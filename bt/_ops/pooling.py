@@ -101,6 +101,8 @@ def max_pool(rank: int, input: Tensor, window: Window, ceil_mode: bool, return_i
 
 def _adaptive_size(input: Tensor, rank: int, output_size: Any, name: str) -> Sizes:
     check_tensor(input, "input")
+    if rank > 1 and isinstance(output_size, tuple | list) and input.ndim <= len(output_size):
+        raise ValueError(f"Input dimension should be at least {len(output_size) + 1}")
     if input.ndim - rank not in (1, 2) or 0 in input.shape[-rank:]:
         raise RuntimeError(
             f"{name}{rank}d: expected a {rank + 1}D or {rank + 2}D tensor with non-zero spatial sizes, but got "
@@ -122,7 +124,7 @@ def adaptive_max_pool(rank: int, input: Tensor, output_size: Any, return_indices
     check_images(input, rank, "adaptive_max_pool")
     if not input.is_floating_point():
         raise NotImplementedError(f"adaptive_max_pool{rank}d is not implemented for {input.dtype}")
-    return maxima(input, size, None, return_indices)
+    return maxima(input.contiguous() if rank == 3 else input, size, None, return_indices)
 
 
 def _summing(starts: np.ndarray, ends: np.ndarray, divisors: Any, length: int) -> AxisMap:
@@ -165,6 +167,7 @@ def avg_pool(rank: int, input: Tensor, window: Window, ceil_mode: bool, with_pad
     check_images(input, rank, "avg_pool")
     if divisor == 0:
         raise RuntimeError("divisor must be not zero")
+    input = input.contiguous() if rank == 3 else input  # PyTorch's volumes lose their memory format
     if input.dtype is DTYPES["int64"]:
         return _average_integers(input, window, bool(ceil_mode), with_padding, divisor)
     size = input.shape[-rank:]
@@ -193,7 +196,9 @@ def adaptive_avg_pool(rank: int, input: Tensor, output_size: Any) -> Tensor:
     size = _adaptive_size(input, rank, output_size, "adaptive_avg_pool")
     if size == (1,) * rank:
         return _global_average(input, rank)
-    return resample(input, list(map(_adaptive_averaging, input.shape[-rank:], size)))
+    return resample(
+        input.contiguous() if rank == 3 else input, list(map(_adaptive_averaging, input.shape[-rank:], size))
+    )
 
 
 def _declare_max_pool(rank: int, return_indices: bool) -> None:

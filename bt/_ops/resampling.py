@@ -48,6 +48,8 @@ def resample(input: Tensor, maps: Sequence[AxisMap]) -> Tensor:
     if input.dtype.itemsize < 4 and input.dtype.is_floating_point:
         result = result.float()  # so that it is rounded once
     passes = list(enumerate(maps, -len(maps) - channels_last))
+    if not channels_last and len(maps) > 1 and maps[-1].matrix.selects and maps[-2].matrix.selects:
+        result, passes = maps[-1].matrix.along(result, -1, maps[-2].matrix), passes[:-2]
     # The last axis is the dearest, so its turn comes when the tensor is smallest.
     shrinking = [(axis, each) for axis, each in passes if each.shape[0] < each.shape[1]]
     growing = [(axis, each) for axis, each in passes if each.shape[0] >= each.shape[1]]

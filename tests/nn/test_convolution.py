@@ -5,6 +5,7 @@ import pytest
 
 import bt
 from bt.compat import crosscheck
+from tests.threads import assert_same_bits
 
 # input, weight, settings
 DIRECT = {
@@ -28,6 +29,8 @@ WINOGRAD = {
     "many images": ((11, 16, 8, 8), (32, 16, 3, 3), {"padding": 1}),
     "ragged": ((2, 19, 37, 27), (21, 19, 3, 3), {}),
     "one block": ((1, 70, 14, 14), (80, 70, 3, 3), {"padding": 1}),
+    "deep": ((2, 16, 5, 9, 8), (32, 16, 3, 3, 3), {"padding": (2, 1, 1)}),
+    "flat filters in a volume": ((2, 17, 3, 9, 8), (18, 17, 1, 3, 3), {"padding": 1}),
     "wide": ((1, 16, 6, 290), (16, 16, 3, 3), {"padding": (3, 2)}),
 }
 LAYERS = DIRECT | WINOGRAD
@@ -57,7 +60,7 @@ def with_gradients(run, *operands):
     leaves = [bt.from_numpy(operand).requires_grad_() for operand in operands]
     result = run(bt, *leaves)
     (upstream,) = arrays(result.shape, dtype=operands[0].dtype)
-    return [each.detach().numpy() for each in (result, *bt.autograd.grad(result, leaves, bt.from_numpy(upstream)))]
+    return [each.detach() for each in (result, *bt.autograd.grad(result, leaves, bt.from_numpy(upstream)))]
 
 
 @pytest.mark.filterwarnings("ignore:Using padding='same'")
@@ -96,15 +99,8 @@ def test_second_derivatives(name):
 @pytest.mark.parametrize("name", LAYERS)
 def test_same_bits_at_any_thread_count(name):
     images, weight, settings = LAYERS[name]
-    before, results = bt.get_num_threads(), set()
-    try:
-        for threads in (1, 2, 3, 7):
-            bt.set_num_threads(threads)
-            outputs = with_gradients(convolution(settings), *arrays(images, weight, weight[:1]))
-            results.add(b"".join(output.tobytes() for output in outputs))
-    finally:
-        bt.set_num_threads(before)
-    assert len(results) == 1
+    operands = arrays(images, weight, weight[:1])
+    assert_same_bits(lambda: with_gradients(convolution(settings), *operands))
 
 
 @pytest.mark.parametrize("special", [np.inf, np.nan])

@@ -22,10 +22,11 @@ cdef inline idx tap_offset(const Job* job, idx y, idx x) noexcept nogil:
     return y * job.layer.dilation[1] * job.columns + x * job.layer.dilation[2]
 
 
-cdef void filter_plane(const Job* job, const vec* image, const vec* taps, vec* result) noexcept nogil:
-    """The bias follows the taps."""
+cdef inline void filter_plane(const Job* job, const vec* image, const vec* taps, vec* result, idx height, idx width,
+                              idx stride, idx dilation) noexcept nogil:
+    """The bias follows the taps. Constant sizes let the compiler unroll the window."""
     cdef const Convolution* layer = job.layer
-    cdef idx stride = layer.stride[2], height = layer.kernel[1], width = layer.kernel[2], dilation = layer.dilation[2]
+    cdef idx line_step = tap_offset(job, 1, 0)
     cdef vec[STRIP] sums
     for row in range(layer.output.size[1]):
         for strip in range(job.width // STRIP):
@@ -33,7 +34,7 @@ cdef void filter_plane(const Job* job, const vec* image, const vec* taps, vec* r
             for i in range(STRIP):
                 sums[i] = taps[height * width]
             for y in range(height):
-                line = corner + tap_offset(job, y, 0)
+                line = corner + y * line_step
                 for x in range(width):
                     for i in range(STRIP):
                         sums[i] += line[x * dilation + i * stride] * taps[y * width + x]
@@ -76,11 +77,33 @@ cdef void correlate_plane(const Job* job, const vec* image, vec* taps, const vec
         grad += job.width
 
 
-cdef inline void run_plane(const Job* job, vec* image, vec* taps, vec* result) noexcept nogil:
-    if job.wanted == OUTPUT:
-        filter_plane(job, image, taps, result)
+cdef void correlate_3x3(const Job* job, const vec* image, vec* taps, const vec* grad) noexcept nogil:
+    cdef const Convolution* layer = job.layer
+    cdef idx stride = layer.stride[2], line_step = tap_offset(job, 1, 0)
+    cdef vec[9] sums
+    for row in range(layer.output.size[1]):
+        line = image + row * layer.stride[1] * job.columns
+        for tap in range(9):
+            bt_zero(sums[tap])
+        for i in range(layer.output.size[2]):
+            for tap in range(9):
+                sums[tap] += line[i * stride + tap // 3 * line_step + tap % 3] * grad[i]
+        for tap in range(9):
+            taps[tap] += sums[tap]
+        grad += job.width
+
+
+cdef void run_plane(const Job* job, vec* image, vec* taps, vec* result) noexcept nogil:
+    cdef const Convolution* layer = job.layer
+    cdef bint is_3x3 = layer.kernel[1] == layer.kernel[2] == 3 and layer.dilation[2] == 1
+    if job.wanted == OUTPUT and is_3x3 and layer.stride[2] == 1:
+        filter_plane(job, image, taps, result, 3, 3, 1, 1)
+    elif job.wanted == OUTPUT:
+        filter_plane(job, image, taps, result, layer.kernel[1], layer.kernel[2], layer.stride[2], layer.dilation[2])
     elif job.wanted == INPUT_GRADIENT:
         spread_plane(job, image, taps, result)
+    elif is_3x3:
+        correlate_3x3(job, image, taps, result)
     else:
         correlate_plane(job, image, taps, result)
 
@@ -96,8 +119,8 @@ cdef void run_planes(void* job_, idx begin, idx end, char* scratch) noexcept nog
     for item in range(begin, end):
         number, channel = item // blocks, item % blocks * lanes
         channels, weights = min(lanes, layer.groups - channel), layer.weight + channel * taps * size
-        input = Region(number, channel, channels, -layer.padding[1], job.rows, -layer.padding[2], job.columns)
-        output = Region(number, channel, channels, 0, layer.output.size[1], 0, job.width)
+        input = Region(number, channel, channels, -layer.padding[1], job.rows, -layer.padding[2], job.columns, 0)
+        output = Region(number, channel, channels, 0, layer.output.size[1], 0, job.width, 0)
         memset(scratch, 0, (taps + 1) * VECTOR_BYTES)
         if job.wanted != WEIGHT_GRADIENT:
             copy_plane(scratch, VECTOR_BYTES, size, weights, size, taps * size, taps, channels, size)

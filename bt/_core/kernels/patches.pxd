@@ -20,7 +20,7 @@ cdef struct Convolution:
 
 cdef struct Region:
     # A rectangle of a few channels of one image. It may reach outside the image.
-    idx image, channel, channels, top, rows, left, columns
+    idx image, channel, channels, top, rows, left, columns, depth
 
 cdef bint reaches_outside(const Convolution* layer) noexcept nogil
 cdef void move_patches(const Convolution* layer, idx channel, idx channels, idx begin, idx count, char* patches,

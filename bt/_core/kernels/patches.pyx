@@ -33,8 +33,11 @@ cdef inline v128 every_other(const float* eight, bint odd) noexcept nogil:
     return zip_high(low, high, 4) if odd else zip_low(low, high, 4)
 
 
-cdef inline void copy_run(real* restrict out, const real* source, idx step, idx length) noexcept nogil:
-    """Runs are short, so each ends in a vector that overlaps the one before, and not in a scalar tail."""
+cdef inline void copy_run(real* out, const real* source, idx step, idx length) noexcept nogil:
+    """Runs are short, so each ends in a vector that overlaps the one before, and not in a scalar tail.
+
+    With `restrict`, the compiler would turn these loops into calls of memmove.
+    """
     cdef idx lanes = VECTOR_BYTES // sizeof(real), quarter = 16 // sizeof(real), done = 0
     if step == 1 and length >= lanes:
         while done + lanes < length:
@@ -58,16 +61,18 @@ cdef inline void copy_run(real* restrict out, const real* source, idx step, idx 
 
 
 cdef inline void add_run(real* restrict out, const real* source, idx step, idx length) noexcept nogil:
-    if step == 1:
-        for i in range(length):
-            out[i] += source[i]
-    else:
-        for i in range(length):
-            out[i * step] += source[i]
+    cdef idx quarter = 16 // sizeof(real), done = 0
+    while step == 1 and done + quarter <= length:
+        for i in range(quarter):
+            out[done + i] += source[done + i]
+        done += quarter
+    while done < length:
+        out[done * step] += source[done]
+        done += 1
 
 
-cdef void move_runs(real* patch, idx patch_step, char* image, idx image_step, idx channels, const Run* runs, idx count,
-                    idx step, bint add_back) noexcept nogil:
+cdef inline void move_channels(real* patch, idx patch_step, char* image, idx image_step, idx channels, const Run* runs,
+                               idx count, idx step, bint add_back) noexcept nogil:
     cdef Run run
     for _ in range(channels):
         for i in range(count):
@@ -78,6 +83,16 @@ cdef void move_runs(real* patch, idx patch_step, char* image, idx image_step, id
                 copy_run(<real*>(<char*>patch + run.patch), <real*>(image + run.image), step, run.length)
         patch = <real*>(<char*>patch + patch_step)
         image += image_step
+
+
+cdef void move_runs(real* patch, idx patch_step, char* image, idx image_step, idx channels, const Run* runs, idx count,
+                    idx step, bint add_back) noexcept nogil:
+    if add_back:
+        move_channels(patch, patch_step, image, image_step, channels, runs, count, step, True)
+    elif step == 1:
+        move_channels(patch, patch_step, image, image_step, channels, runs, count, 1, False)
+    else:
+        move_channels(patch, patch_step, image, image_step, channels, runs, count, step, False)
 
 
 cdef idx find_runs(Run* runs, const Convolution* layer, const idx* shift, const idx* start, idx count) noexcept nogil:
@@ -102,9 +117,31 @@ cdef idx find_runs(Run* runs, const Convolution* layer, const idx* shift, const 
     return found
 
 
+cdef void copy_joined(float* patch, idx patch_step, char* image, idx image_step, idx channels, Run* runs,
+                      idx count) noexcept nogil:
+    """Copies runs that lie alike in the image and the patches as one, and then clears the padding between them."""
+    cdef idx[MOST_POSITIONS] gaps
+    cdef idx joined = 0, cleared = 0, end
+    for i in range(1, count):
+        end = runs[joined].patch // 4 + runs[joined].length
+        if runs[i].image - runs[i].patch == runs[joined].image - runs[joined].patch and runs[i].patch // 4 - end <= 2:
+            for gap in range(end, runs[i].patch // 4):
+                gaps[cleared] = gap
+                cleared += 1
+            runs[joined].length = (runs[i].patch - runs[joined].patch) // 4 + runs[i].length
+        else:
+            joined += 1
+            runs[joined] = runs[i]
+    for channel in range(channels):
+        move_channels(patch, 0, image + channel * image_step, 0, 1, runs, joined + 1, 1, False)
+        for i in range(cleared):
+            patch[gaps[i]] = 0
+        patch += patch_step // 4
+
+
 cdef void move_patches(const Convolution* layer, idx channel, idx channels, idx begin, idx count, char* patches,
                        idx row, bint add_back) noexcept nogil:
-    """Fills a patch matrix from the input, or adds it onto the input. Cells in the padding are left alone."""
+    """Fills a patch matrix from the input, or adds it onto the input. Cells in the padding must be zero already."""
     cdef Run[MOST_POSITIONS] runs
     cdef idx[4] start
     cdef idx[3] shift
@@ -127,6 +164,8 @@ cdef void move_patches(const Convolution* layer, idx channel, idx channels, idx 
                     for i in range(found):
                         copy_plane(patches + runs[i].patch, patch_step, size, image + runs[i].image, size, step * size,
                                    channels, runs[i].length, size)
+                elif size == 4 and step == 1 and found > 1 and not add_back:
+                    copy_joined(<float*>patches, patch_step, image, image_step, channels, runs, found)
                 elif size == 4:
                     move_runs(<float*>patches, patch_step, image, image_step, channels, runs, found, step, add_back)
                 else:
@@ -166,6 +205,9 @@ cdef void load_region(char* block, idx pixel, const Images* images, Region regio
     cdef idx top = max(region.top, 0), bottom = min(region.top + region.rows, images.size[1])
     cdef idx left = max(region.left, 0), width = min(region.left + region.columns, images.size[2]) - left
     cdef char* source = images.data + region.image * images.batch + region.channel * images.channel
+    source += region.depth * images.step[0]
+    if not 0 <= region.depth < images.size[0]:
+        bottom = top
     if bottom - top < region.rows or width < region.columns or region.channels * size < pixel:
         memset(block, 0, region.rows * region.columns * pixel)
     for y in range(top, bottom if width > 0 else top):
@@ -179,6 +221,7 @@ cdef void store_region(const char* block, idx pixel, const Images* images, Regio
     cdef idx top = max(region.top, 0), bottom = min(region.top + region.rows, images.size[1])
     cdef idx left = max(region.left, 0), width = min(region.left + region.columns, images.size[2]) - left
     cdef char* target = images.data + region.image * images.batch + region.channel * images.channel
+    target += region.depth * images.step[0]
     for y in range(top, bottom if width > 0 else top):
         out = target + y * images.step[1] + left * images.step[2]
         line = block + ((y - region.top) * region.columns + left - region.left) * pixel

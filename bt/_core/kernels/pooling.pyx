@@ -7,7 +7,6 @@ from bt._core.kernels.elements cimport FLOAT32, FLOAT64, ceil_div, idx, item_siz
 from bt._core.kernels.patches cimport volume
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.threads cimport parallel_for
-from bt._core.runtime.vector cimport VECTOR_BYTES
 
 ctypedef fused ordered:
     float
@@ -15,8 +14,8 @@ ctypedef fused ordered:
     int64_t
 
 cdef enum:
-    LANES = 8 + VECTOR_BYTES // 64 * 8
-    BAND = 1024  # input positions at a time
+    LANES = 16
+    BAND = 384  # input positions at a time
 
 cdef struct Span:
     idx first, count
@@ -49,34 +48,48 @@ cdef Span window(const Pooling* pooling, int axis, idx position) noexcept nogil:
     return Span(span.first, ceil_div(max(end - span.first, 0), step))
 
 
-cdef inline void window_maximum(ordered* restrict values, int32_t* restrict indices, const char* source, idx pixel,
-                                idx corner, const idx* steps, idx depth, idx height, idx width) noexcept nogil:
-    """Takes the first of equal values and the last NaN."""
-    cdef ordered[LANES] best
-    cdef int32_t[LANES] where
-    cdef ordered value
-    cdef int32_t position, before
-    cdef int lane
-    for lane in range(LANES):
-        where[lane] = corner
-        if ordered is int64_t:
-            best[lane] = INT64_MIN
+cdef inline void take_maxima(ordered* restrict values, int32_t* restrict indices, const char* source, idx pixel,
+                             idx corner, const idx* steps, int side, bint first, idx lanes) noexcept nogil:
+    """Over a square of taps, and the maxima so far unless it is the `first`. The first of equals wins, or the last NaN.
+
+    The compiler vectorises this only if `side` is a constant and `lanes` is not.
+    """
+    cdef ordered best, value
+    cdef int32_t where, position
+    cdef bint wins
+    cdef idx down = steps[1], across = steps[2]
+    for lane in range(lanes & ~7):
+        if first:
+            best, where = (<const ordered*>(source + corner * pixel))[lane], <int32_t>corner
         else:
-            best[lane] = -INFINITY
+            best, where = values[lane], indices[lane]
+        for tap in range(<int>first, side * side):
+            offset = corner + tap // side * down + tap % side * across
+            value, position = (<const ordered*>(source + offset * pixel))[lane], <int32_t>offset
+            wins = (value > best) | (value != value)
+            where = position if wins else where
+            best = value if wins else best
+        values[lane], indices[lane] = best, where
+
+
+cdef void window_maxima(ordered* values, int32_t* indices, const char* source, idx pixel, idx corner, const idx* steps,
+                        idx depth, idx height, idx width, idx lanes) noexcept nogil:
+    for lane in range(LANES):
+        indices[lane] = corner
+        if ordered is int64_t:
+            values[lane] = INT64_MIN
+        else:
+            values[lane] = -INFINITY
     for z in range(depth):
         for y in range(height):
             for x in range(width):
-                position = corner + z * steps[0] + y * steps[1] + x * steps[2]
-                for lane in range(LANES):
-                    value, before = (<const ordered*>(source + position * pixel))[lane], where[lane]
-                    where[lane] = position if (value > best[lane]) | (value != value) else before
-                    best[lane] = value if (value > best[lane]) | (value != value) else best[lane]
-    for lane in range(LANES):
-        values[lane], indices[lane] = best[lane], where[lane]
+                take_maxima(values, indices, source, pixel, corner + z * steps[0] + y * steps[1] + x * steps[2], steps,
+                            1, False, lanes)
 
 
 cdef void pool_band(ordered* values, int32_t* indices, const char* source, idx pixel, const Pooling* pooling,
-                    const Span* band, const Span* columns) noexcept nogil:
+                    const Span* band, const Span* columns, idx lanes) noexcept nogil:
+    """Fills whole groups of 8 lanes."""
     cdef const idx* size = pooling.input.size
     cdef idx[3] steps
     steps[0], steps[1] = pooling.dilation[0] * size[1] * size[2], pooling.dilation[1] * size[2]
@@ -89,11 +102,12 @@ cdef void pool_band(ordered* values, int32_t* indices, const char* source, idx p
                 wide = columns[x]
                 corner = (deep.first * size[1] + high.first) * size[2] + wide.first
                 if ordered is float and deep.count == 1 and high.count == wide.count == 2:
-                    window_maximum(values, indices, source, pixel, corner, steps, 1, 2, 2)
+                    take_maxima(values, indices, source, pixel, corner, steps, 2, True, lanes)
                 elif ordered is float and deep.count == 1 and high.count == wide.count == 3:
-                    window_maximum(values, indices, source, pixel, corner, steps, 1, 3, 3)
+                    take_maxima(values, indices, source, pixel, corner, steps, 3, True, lanes)
                 else:
-                    window_maximum(values, indices, source, pixel, corner, steps, deep.count, high.count, wide.count)
+                    window_maxima(values, indices, source, pixel, corner, steps, deep.count, high.count, wide.count,
+                                  lanes)
                 values += LANES
                 indices += LANES
 
@@ -139,11 +153,11 @@ cdef void pool_bands(void* job_, idx begin, idx end, char* scratch) noexcept nog
                        max(high - low, 0), lanes, size)
             source, pixel = scratch - low * LANES * size, LANES * size
         if pooling.code == FLOAT32:
-            pool_band(<float*>values, indices, source, pixel, pooling, band, columns)
+            pool_band(<float*>values, indices, source, pixel, pooling, band, columns, lanes + 7)
         elif pooling.code == FLOAT64:
-            pool_band(<double*>values, indices, source, pixel, pooling, band, columns)
+            pool_band(<double*>values, indices, source, pixel, pooling, band, columns, lanes + 7)
         else:
-            pool_band(<int64_t*>values, indices, source, pixel, pooling, band, columns)
+            pool_band(<int64_t*>values, indices, source, pixel, pooling, band, columns, lanes + 7)
         count = band[0].count * band[1].count * band[2].count
         offset = (image * pooling.output.batch // size + plane * across
                   + first * inner_volume(pooling.output.size, axis) * along)
@@ -164,7 +178,8 @@ cdef int pool_maxima(const Pooling* pooling) except -1:
     cdef idx size = pooling.input.size[axis], count = pooling.output.size[axis]
     cdef idx line = inner_volume(pooling.input.size, axis), extent = reach(pooling, axis, 0).count + 2
     cdef idx stride = pooling.stride[axis] if pooling.kernel[axis] else ceil_div(size, count)
-    job.pooling, job.axis, job.band = pooling, axis, min(max(BAND // line, 2 * extent) // stride + 1, count)
+    job.pooling, job.axis = pooling, axis
+    job.band = min(max(BAND // line, 4 * (extent - 2 - stride)) // stride + 1, count)
     job.bands, job.inputs = ceil_div(count, job.band), min((job.band - 1) * stride + extent, size) * line
     job.outputs = job.band * inner_volume(pooling.output.size, axis)
     job.images, job.planes = pooling.batch, pooling.channels

@@ -10,6 +10,9 @@ cdef struct Resampling:
     const int64_t* starts
     const int64_t* columns
     const char* weights
+    idx run, run_length  # outputs that merely copy consecutive inputs, as most do in padding
+    bint selects  # every output is a copy of one input
     int size  # 4 for float32, 8 for float64
 
 cdef int resample(const Resampling* job) except -1
+cdef int select_planes(const Resampling* across, const int64_t* rows, idx height, idx count) except -1

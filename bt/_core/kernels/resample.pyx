@@ -1,30 +1,43 @@
+# distutils: extra_compile_args = -ffp-contract=fast
 """A sparse linear map along one axis: a pass of interpolation, average pooling or padding, or of their gradients."""
 from libc.stdint cimport int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from bt._core.kernels.elements cimport ceil_div, idx, mad, real
+from bt._core.kernels.elements cimport ceil_div, idx, real
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.threads cimport parallel_for
+from bt._core.runtime.vector cimport VECTOR_BYTES, splat, vd, vec, vf
 
 cdef enum:
     LANES = 16
 
+cdef struct Selection:
+    const Resampling* across
+    const int64_t* rows
+    idx height, count
 
-cdef inline void weigh(real* restrict out, const real* source, idx inner, const int64_t* columns, const real* weights,
-                       idx taps, int lanes) noexcept nogil:
+
+cdef inline void weigh(real* out, const real* source, idx inner, const int64_t* columns, const real* weights, idx taps,
+                       vec* _example) noexcept nogil:
     """Starts from the first term, not from zero, so that a weight of one copies a negative zero."""
-    cdef real[LANES] sums
-    cdef int lane
-    for lane in range(lanes):
-        sums[lane] = weights[0] * source[columns[0] * inner + lane]
+    cdef vec[8] sums
+    cdef int vectors = LANES * sizeof(real) // VECTOR_BYTES
+    for i in range(vectors):
+        sums[i] = splat(<const vec*>weights) * (<const vec*>(source + columns[0] * inner))[i]
     for tap in range(1, taps):
-        for lane in range(lanes):
-            sums[lane] = mad(weights[tap], source[columns[tap] * inner + lane], sums[lane])
-    for lane in range(lanes):
-        out[lane] = sums[lane]
+        for i in range(vectors):
+            sums[i] += splat(<const vec*>(weights + tap)) * (<const vec*>(source + columns[tap] * inner))[i]
+    for i in range(vectors):
+        (<vec*>out)[i] = sums[i]
 
 
 cdef void combine(real* out, const real* source, idx inner, const Resampling* job, idx first, idx last) noexcept nogil:
+    cdef real total
+    cdef const int64_t* columns = job.columns
+    if job.selects and inner == 1:
+        for line in range(first, last):
+            out[line] = source[columns[line]]
+        return
     for line in range(first, last):
         start, taps = job.starts[line], job.starts[line + 1] - job.starts[line]
         columns, weights = job.columns + start, <const real*>job.weights + start
@@ -32,11 +45,17 @@ cdef void combine(real* out, const real* source, idx inner, const Resampling* jo
             memset(out + line * inner, 0, inner * sizeof(real))
         elif inner < LANES:
             for at in range(inner):
-                weigh(out + line * inner + at, source + at, inner, columns, weights, taps, 1)
+                total = weights[0] * source[columns[0] * inner + at]
+                for tap in range(1, taps):
+                    total += weights[tap] * source[columns[tap] * inner + at]
+                out[line * inner + at] = total
         else:
             for part in range(ceil_div(inner, LANES)):
                 at = min(part * LANES, inner - LANES)
-                weigh(out + line * inner + at, source + at, inner, columns, weights, taps, LANES)
+                if real is float:
+                    weigh(out + line * inner + at, source + at, inner, columns, weights, taps, <vf*>NULL)
+                else:
+                    weigh(out + line * inner + at, source + at, inner, columns, weights, taps, <vd*>NULL)
 
 
 cdef inline void combine_lines(char* out, const char* source, idx inner, const Resampling* job, idx first,
@@ -51,8 +70,14 @@ cdef void resample_lines(void* job_, idx begin, idx end, char* _scratch) noexcep
     cdef const Resampling* job = <Resampling*>job_
     cdef idx line = job.inner * job.size
     for slab in range(begin // job.outputs, ceil_div(end, job.outputs)):
-        combine_lines(job.out + slab * job.outputs * line, job.source + slab * job.inputs * line, job.inner, job,
-                      max(begin - slab * job.outputs, 0), min(end - slab * job.outputs, job.outputs))
+        out, source = job.out + slab * job.outputs * line, job.source + slab * job.inputs * line
+        first, last = max(begin - slab * job.outputs, 0), min(end - slab * job.outputs, job.outputs)
+        low, high = max(first, job.run), min(last, job.run + job.run_length)
+        if low < high:
+            combine_lines(out, source, job.inner, job, first, low)
+            memcpy(out + low * line, source + job.columns[job.starts[low]] * line, (high - low) * line)
+            first = high
+        combine_lines(out, source, job.inner, job, first, last)
 
 
 cdef void resample_transposed(void* job_, idx begin, idx end, char* scratch) noexcept nogil:
@@ -75,7 +100,43 @@ cdef void resample_transposed(void* job_, idx begin, idx end, char* scratch) noe
 cdef int resample(const Resampling* job) except -1:
     """No size may be zero."""
     cdef double cost = 0.2 * job.outer * job.inner * (job.starts[job.outputs] + job.outputs)
-    if job.inner >= LANES or job.outer < 4:
+    if job.inner >= LANES or job.outer < 4 or job.selects or 4 * job.run_length > 3 * job.outputs:
         return parallel_for(resample_lines, <void*>job, job.outer * job.outputs, cost, 0)
     return parallel_for(resample_transposed, <void*>job, ceil_div(job.outer, LANES), 2 * cost,
                         (job.inputs + job.outputs) * job.inner * LANES * job.size)
+
+
+cdef inline void select_line(real* out, const real* source, const Resampling* job) noexcept nogil:
+    cdef const int64_t* columns = job.columns
+    cdef idx run = job.run, end = job.run + job.run_length
+    for i in range(run):
+        out[i] = source[columns[i]]
+    if run < end:
+        memcpy(out + run, source + columns[run], (end - run) * sizeof(real))
+    for i in range(end, job.outputs):
+        out[i] = source[columns[i]]
+
+
+cdef void select_lines(void* job_, idx begin, idx end, char* _scratch) noexcept nogil:
+    cdef const Selection* job = <Selection*>job_
+    cdef const Resampling* across = job.across
+    cdef idx line = across.outputs * across.size, plane = begin // job.count, row = begin % job.count
+    for item in range(begin, end):
+        out = across.out + item * line
+        source = across.source + (plane * job.height + job.rows[row]) * across.inputs * across.size
+        if item > begin and row and job.rows[row] == job.rows[row - 1]:
+            memcpy(out, out - line, line)
+        elif across.size == 4:
+            select_line(<float*>out, <const float*>source, across)
+        else:
+            select_line(<double*>out, <const double*>source, across)
+        row += 1
+        if row == job.count:
+            plane, row = plane + 1, 0
+
+
+cdef int select_planes(const Resampling* across, const int64_t* rows, idx height, idx count) except -1:
+    """Two passes that only copy, as one: `across` the last axis, and `count` rows out of each plane's `height`."""
+    cdef Selection job = Selection(across, rows, height, count)
+    cdef idx lines = across.outer // height * count
+    return parallel_for(select_lines, &job, lines, lines * (5 + 0.2 * across.outputs), 0)

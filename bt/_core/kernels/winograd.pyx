@@ -3,6 +3,7 @@
 
 Each 6x6 tile of the input and each filter is evaluated at 36 points. At each point the sum over channels is a matrix
 product, and a 4x4 tile of the output is interpolated from the results. A vector holds neighbouring channels.
+In a volume each slice of the result counts as an image, and the slices that it reads as further channels.
 
 The points are 0, +-5/8, +-3/2 and infinity, which round far less than the usual small integers. An infinity or a NaN
 would spread over its tile, so the kernels report any, and the caller then convolves directly.
@@ -11,7 +12,17 @@ from libc.string cimport memset
 
 from bt._core.kernels.elements cimport ceil_div, idx
 from bt._core.kernels.gemm cimport Matrix, Product, multiply_panels
-from bt._core.kernels.patches cimport Convolution, Images, Region, even_part, load_region, round_up, spread, store_region
+from bt._core.kernels.patches cimport (
+    Convolution,
+    Images,
+    Region,
+    even_part,
+    load_region,
+    round_up,
+    spread,
+    store_region,
+    volume,
+)
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.memory cimport allocate, release
 from bt._core.runtime.threads cimport parallel_for
@@ -26,7 +37,7 @@ cdef enum:
 
 cdef struct Job:
     Images source, target
-    idx batch, inputs, outputs, top, left
+    idx batch, inputs, outputs, front, top, left, depth  # the last is the filters'
     char* weight
     idx input_step, output_step  # of the weight, in bytes
     bint flipped
@@ -164,16 +175,22 @@ cdef inline Block block_of(const Job* job, idx number) noexcept nogil:
                  min(job.columns, columns - column))
 
 
+cdef inline void place(Region* region, const Job* job, idx image) noexcept nogil:
+    region.image, region.depth = image // job.target.size[0], image % job.target.size[0]
+
+
 cdef void evaluate_block(const Job* job, Block block, bint of_target, idx channel, idx channels, Matrix values,
-                         char* staging) noexcept nogil:
+                         char* staging, idx tap) noexcept nogil:
     """Evaluates tiles of the source, or of the target's gradient. A row of `values` is a point, a column a tile."""
     cdef idx halo = 0 if of_target else 2, width = 4 * block.columns + halo, point = values.row // VECTOR_BYTES
     cdef Region region = Region(0, 0, 0, 4 * block.row - (0 if of_target else job.top), 4 * block.rows + halo,
-                                4 * block.column - (0 if of_target else job.left), width)
+                                4 * block.column - (0 if of_target else job.left), width, 0)
     cdef char* out
     for image in range(block.images):
+        place(&region, job, block.image + image)
+        region.depth += tap - job.front
         for part in range(ceil_div(channels, LANES)):
-            region.image, region.channel = block.image + image, channel + part * LANES
+            region.channel = channel + part * LANES
             region.channels = min(<idx>LANES, channels - part * LANES)
             load_region(staging, VECTOR_BYTES, &job.target if of_target else &job.source, region, 4)
             out = values.data + image * block.rows * block.columns * values.column + part * VECTOR_BYTES
@@ -189,7 +206,7 @@ cdef void evaluate_block(const Job* job, Block block, bint of_target, idx channe
 cdef void interpolate_block(Job* job, Block block, idx channel, idx channels, Matrix values,
                             char* staging) noexcept nogil:
     cdef idx width = 4 * block.columns, point = values.row // VECTOR_BYTES
-    cdef Region region = Region(0, 0, 0, 4 * block.row, 4 * block.rows, 4 * block.column, width)
+    cdef Region region = Region(0, 0, 0, 4 * block.row, 4 * block.rows, 4 * block.column, width, 0)
     cdef vf[1] bias, probe
     cdef char* sums
     bt_zero(probe[0])
@@ -204,12 +221,12 @@ cdef void interpolate_block(Job* job, Block block, idx channel, idx channels, Ma
                 for x in range(block.columns):
                     interpolate_square(<vf*>staging + 4 * (y * width + x), width, 1, <vf*>sums, point, 4, bias, probe)
                     sums += values.column
-            region.image = block.image + image
+            place(&region, job, block.image + image)
             store_region(staging, VECTOR_BYTES, &job.target, region, 4)
     check_finite(job, probe)
 
 
-cdef void evaluate_filters(const Job* job, idx panel, char* filters) noexcept nogil:
+cdef void evaluate_tap(const Job* job, idx panel, const char* weight, char* filters) noexcept nogil:
     cdef vf[16 * 9 * TILE_VECTORS] taps
     cdef idx outputs = min(<idx>PANEL_CHANNELS, job.outputs - panel * PANEL_CHANNELS)
     cdef idx step = -TILE_VECTORS if job.flipped else TILE_VECTORS, corner = 8 * TILE_VECTORS if job.flipped else 0
@@ -217,7 +234,7 @@ cdef void evaluate_filters(const Job* job, idx panel, char* filters) noexcept no
         memset(taps, 0, sizeof(taps))
     for block in range(ceil_div(job.inputs, 16)):
         inputs = min(job.inputs - 16 * block, 16)
-        weights = job.weight + panel * PANEL_CHANNELS * job.output_step + 16 * block * job.input_step
+        weights = weight + panel * PANEL_CHANNELS * job.output_step + 16 * block * job.input_step
         if job.input_step == 36:
             copy_plane(<char*>taps, PANEL, 4, weights, 4, job.output_step, 9 * inputs, outputs, 4)
         for input in range(inputs):
@@ -227,6 +244,12 @@ cdef void evaluate_filters(const Job* job, idx panel, char* filters) noexcept no
             for part in range(ceil_div(outputs, LANES)):
                 evaluate_square(<vf*>(filters + (16 * block + input) * PANEL) + part, job.filter_step // VECTOR_BYTES,
                                 square + corner + part, 3 * step, step, 3)
+
+
+cdef void evaluate_filters(const Job* job, idx panel, char* filters) noexcept nogil:
+    for tap in range(job.depth):
+        evaluate_tap(job, panel, job.weight + 36 * (job.depth - 1 - tap if job.flipped else tap),
+                     filters + tap * job.inputs * PANEL)
 
 
 cdef void evaluate_panels(void* job_, idx begin, idx end, char* _scratch) noexcept nogil:
@@ -252,21 +275,23 @@ cdef void multiply_points(Product* product, idx a_step, idx b_step, idx c_step) 
 
 cdef void convolve_blocks(void* job_, idx begin, idx end, char* scratch) noexcept nogil:
     cdef Job* job = <Job*>job_
-    cdef Matrix values = values_at(scratch + job.staging, job.tiles, job.inputs)
+    cdef Matrix values = values_at(scratch + job.staging, job.tiles, job.depth * job.inputs)
     cdef Matrix sums = values_at(values.data + POINTS * values.row, job.tiles, PANEL_CHANNELS)
     cdef char* filters = sums.data + POINTS * sums.row
     cdef idx panels = ceil_div(job.outputs, PANEL_CHANNELS)
     cdef Product product
     for item in range(begin, end):
         block, panel = block_of(job, item // panels), item % panels
-        if item == begin or panel == 0:
-            evaluate_block(job, block, False, 0, job.inputs, values, scratch)
+        for tap in range(job.depth if item == begin or panel == 0 else 0):
+            evaluate_block(job, block, False, 0, job.inputs,
+                           Matrix(values.data + 4 * tap * job.inputs, values.row, values.column), scratch, tap)
         if job.filters == NULL:
             evaluate_filters(job, panel, filters)
         else:
             filters = job.filters + panel * POINTS * job.filter_step
         outputs = min(<idx>PANEL_CHANNELS, job.outputs - panel * PANEL_CHANNELS)
-        product = Product(block.images * block.rows * block.columns, round_up(outputs, LANES), job.inputs, 4,
+        tiles = block.images * block.rows * block.columns
+        product = Product(tiles, round_up(outputs, LANES), job.depth * job.inputs, 4,
                           Matrix(values.data, values.column, 4), Matrix(filters, PANEL, 4),
                           Matrix(sums.data, sums.column, 4), Matrix(NULL, 0, 4))
         multiply_points(&product, values.row, job.filter_step, sums.row)
@@ -274,7 +299,7 @@ cdef void convolve_blocks(void* job_, idx begin, idx end, char* scratch) noexcep
 
 
 cdef inline idx tile_count(const Convolution* layer) noexcept:
-    return layer.batch * ceil_div(layer.output.size[1], 4) * ceil_div(layer.output.size[2], 4)
+    return layer.batch * layer.output.size[0] * ceil_div(layer.output.size[1], 4) * ceil_div(layer.output.size[2], 4)
 
 
 cdef bint suits_winograd(const Convolution* layer) noexcept:
@@ -282,21 +307,26 @@ cdef bint suits_winograd(const Convolution* layer) noexcept:
     for axis in range(1, 3):
         if layer.kernel[axis] != 3 or layer.stride[axis] != 1 or layer.dilation[axis] != 1:
             return False
-    if layer.size != 4 or layer.groups != 1 or layer.kernel[0] * layer.input.size[0] * layer.output.size[0] != 1:
+    if layer.size != 4 or layer.groups != 1 or layer.stride[0] != 1 or layer.dilation[0] != 1:
         return False
-    cdef idx tiles = tile_count(layer), positions = layer.batch * layer.output.size[1] * layer.output.size[2]
-    return layer.padding[0] == 0 and min(layer.inputs, layer.outputs) >= 16 and tiles >= 12 and positions > 6 * tiles
+    if layer.kernel[0] > 1 and (layer.inputs % 16 or layer.outputs % 16):  # each slice's channels fill whole vectors
+        return False
+    cdef idx tiles = tile_count(layer), positions = layer.batch * volume(layer.output.size)
+    cdef idx channels = min(layer.inputs, layer.outputs)
+    return channels >= 16 and positions >= max(7 * tiles, 48 if channels >= 128 else 128)
 
 
 cdef Job plan(const Convolution* layer, bint backward, idx tiles) noexcept:
     """Cuts the target into blocks of at most so many tiles. The input's gradient is a convolution too."""
     cdef Job job
     job.source, job.target, job.inputs, job.outputs = layer.input, layer.output, layer.inputs, layer.outputs
-    job.top, job.left, job.input_step, job.output_step = layer.padding[1], layer.padding[2], 36, 36 * layer.inputs
+    job.front, job.top, job.left, job.depth = layer.padding[0], layer.padding[1], layer.padding[2], layer.kernel[0]
+    job.input_step, job.output_step = 36 * job.depth, 36 * job.depth * layer.inputs
     if backward:
         job.source, job.target, job.inputs, job.outputs = layer.output, layer.input, layer.outputs, layer.inputs
-        job.top, job.left, job.input_step, job.output_step = 2 - job.top, 2 - job.left, job.output_step, 36
-    job.batch, job.weight, job.bias, job.flipped = layer.batch, layer.weight, layer.bias, backward
+        job.front, job.top, job.left = job.depth - 1 - job.front, 2 - job.top, 2 - job.left
+        job.input_step, job.output_step = job.output_step, job.input_step
+    job.batch, job.weight, job.bias, job.flipped = layer.batch * job.target.size[0], layer.weight, layer.bias, backward
     cdef idx rows = ceil_div(job.target.size[1], 4), columns = ceil_div(job.target.size[2], 4)
     job.columns = even_part(columns, tiles)
     job.rows = even_part(rows, tiles // job.columns)
@@ -304,8 +334,8 @@ cdef Job plan(const Convolution* layer, bint backward, idx tiles) noexcept:
     job.tiles = job.images * job.rows * job.columns
     job.blocks = ceil_div(job.batch, job.images) * ceil_div(rows, job.rows) * ceil_div(columns, job.columns)
     job.staging = spread((4 * job.rows + 2) * (4 * job.columns + 2) * VECTOR_BYTES)
-    job.nanoseconds = (job.blocks * job.tiles + 8.0) * (job.inputs + 8.0) * (job.outputs + 8.0)
-    job.filters, job.filter_step, job.finite = NULL, spread(job.inputs * PANEL), True
+    job.nanoseconds = (job.blocks * job.tiles + 8.0) * (job.depth * job.inputs + 8.0) * (job.outputs + 8.0)
+    job.filters, job.filter_step, job.finite = NULL, spread(job.depth * job.inputs * PANEL), True
     return job
 
 
@@ -313,7 +343,7 @@ cdef bint convolve_winograd(const Convolution* layer, bint backward) except -1:
     """Writes the output, or the input's gradient. False if that is not finite, and must be made another way."""
     cdef Job job = plan(layer, backward, 64 if layer.inputs * layer.outputs > 64 * 64 else 36)
     cdef idx panels = ceil_div(job.outputs, PANEL_CHANNELS), panel_bytes = POINTS * job.filter_step
-    cdef idx scratch = job.staging + POINTS * (values_at(NULL, job.tiles, job.inputs).row
+    cdef idx scratch = job.staging + POINTS * (values_at(NULL, job.tiles, job.depth * job.inputs).row
                                                + values_at(NULL, job.tiles, PANEL_CHANNELS).row)
     if job.blocks == 1:
         parallel_for(convolve_blocks, &job, panels, job.nanoseconds, scratch + panel_bytes)
@@ -355,8 +385,8 @@ cdef void correlate_slices(void* job_, idx begin, idx end, char* scratch) noexce
         first = job.blocks * number // job.parts
         for position in range(first, job.blocks * (number + 1) // job.parts):
             block = block_of(job, position)
-            evaluate_block(job, block, False, input, inputs, values, scratch)
-            evaluate_block(job, block, True, output, outputs, grads, scratch)
+            evaluate_block(job, block, False, input, inputs, values, scratch, 0)
+            evaluate_block(job, block, True, output, outputs, grads, scratch, 0)
             product = Product(inputs, round_up(outputs, LANES), block.images * block.rows * block.columns, 4,
                               Matrix(values.data, 4, values.column), Matrix(grads.data, grads.column, 4), c,
                               c if position > first else Matrix(NULL, 0, 4))
@@ -378,7 +408,7 @@ cdef idx winograd_slices(const Convolution* layer) noexcept:
 
 
 cdef bint correlate_winograd(const Convolution* layer, idx slices) except -1:
-    """Writes the weight's gradient over each slice of the batch. False if that is not finite."""
+    """Writes the weight's gradient over each slice of a batch of flat images. False if that is not finite."""
     cdef Job job = plan(layer, False, 64)
     cdef idx height = min(job.inputs, <idx>GRADIENT_CHANNELS), width = min(job.outputs, <idx>GRADIENT_CHANNELS)
     cdef idx rows = (values_at(NULL, job.tiles, height).row + values_at(NULL, job.tiles, width).row

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bt._core.convolution import move_blocks
 from bt._core.dtypes import DTYPES
 from bt._core.tensor import Tensor
+from bt._ops import complex_numbers
 from bt._ops.convolution import (
     Window,
     conv1d,
@@ -15,7 +16,7 @@ from bt._ops.convolution import (
     conv_transpose2d,
     conv_transpose3d,
 )
-from bt._ops.declare import FUNCTIONS, primitive
+from bt._ops.declare import primitive
 from bt._ops.spatial import Ints, Sizes, check_tensor, per_axis
 
 __all__ = [
@@ -38,7 +39,7 @@ __all__ = [
 def _move(input: Tensor, shape: Sizes, kernel: Sizes, counts: Sizes, window: Window, folds: bool) -> Tensor:
     if input.is_complex():
         parts = [move_blocks(part, shape, kernel, counts, window, folds) for part in (input.real, input.imag)]
-        return FUNCTIONS["complex"](*parts)
+        return complex_numbers.complex(*parts)
     if input.dtype is DTYPES["bool"]:
         return move_blocks(input.float(), shape, kernel, counts, window, folds).bool()
     return move_blocks(input, shape, kernel, counts, window, folds)

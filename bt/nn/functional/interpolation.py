@@ -109,11 +109,19 @@ def _check_mode(mode: str, rank: int, align_corners: bool | None, antialias: boo
         raise ValueError("lanczos mode needs antialias=True and align_corners=False")
 
 
+def _in_fixed_point(exact: AxisMap) -> AxisMap:
+    """The weights as PyTorch rounds them for bytes: to 16-bit integers, scaled by a power of two."""
+    unit = 2.0 ** min(15 - np.frexp(exact.weights.max() + 2.0**-16)[1], 22)
+    weights = np.trunc(exact.weights * unit + np.copysign(0.5, exact.weights)) / unit
+    return AxisMap(exact.rows, exact.columns, weights, exact.shape)
+
+
 def _resample_bytes(input: Tensor, maps: list[AxisMap]) -> Tensor:
-    """Rounds to bytes after each pass, the width first, as Pillow does."""
-    wide = resample(input.float(), maps[1:]).add_(0.5).floor_().clamp_(0, 255)
-    tall = resample(wide.mT, maps[:1]).mT.add_(0.5).clamp_(0, 255)
-    return in_format_of(tall.to(input.dtype), input)
+    """Rounds to bytes after each pass, the width first."""
+    result = input.float()
+    for axis in (3, 2):
+        result = _in_fixed_point(maps[axis - 2]).matrix.along(result, axis).add_(0.5).floor_().clamp_(0, 255)
+    return in_format_of(result.to(input.dtype), input)
 
 
 def interpolate(

@@ -9,7 +9,7 @@ from operator import index
 import numpy as np
 
 from bt._core.tensor import Tensor
-from bt._ops.declare import FUNCTIONS
+from bt._ops.padding import constant_pad_nd
 from bt._ops.resampling import AxisMap, select
 from bt._ops.spatial import check_tensor
 
@@ -44,7 +44,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
     The mode is "constant", "reflect", "replicate" or "circular".
     """
     if mode == "constant":
-        return FUNCTIONS["constant_pad_nd"](input, pad, 0 if value is None else value)
+        return constant_pad_nd(input, pad, 0 if value is None else value)
     check_tensor(input, "input")
     rank, shape = len(pad) // 2, input.shape
     if len(pad) % 2 or rank > len(shape):

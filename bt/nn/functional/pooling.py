@@ -9,8 +9,8 @@ from typing import Any
 from bt._core.dtypes import DTYPES
 from bt._core.tensor import Tensor
 from bt._ops import pooling
-from bt._ops.declare import FUNCTIONS
 from bt._ops.pooling import adaptive_avg_pool1d, avg_pool1d, check_images, read_window
+from bt._ops.ranges import arange
 from bt._ops.spatial import Ints, Sizes, check_tensor, in_format_of, named, per_axis
 
 __all__ = ["adaptive_avg_pool1d", "avg_pool1d"]
@@ -96,7 +96,7 @@ def _lp_pool(rank: int) -> Pool:
 def _fractional_starts(samples: Tensor, length: int, count: int, taps: int) -> Tensor:
     """Where each plane's windows start along one axis, given a number in [0, 1) for each plane."""
     spacing = samples.new_full((), length - taps) / max(count - 1, 1)
-    steps = FUNCTIONS["arange"](count, dtype=samples.dtype, device=samples.device)
+    steps = arange(count, dtype=samples.dtype, device=samples.device)
     starts = ((steps + samples) * spacing).long() - (samples * spacing).long()
     starts[..., -1] = length - taps
     return starts
@@ -111,7 +111,7 @@ def _fractional_maxima(input: Tensor, kernel: Sizes, size: Sizes, samples: Tenso
         # PyTorch gives the first sample to the last axis in two dimensions, and to the first in three.
         starts = _fractional_starts(samples[..., 1 - axis if rank == 2 else axis, None], length, count, width)
         corners = (corners[..., None] * length + starts[..., None, :]).flatten(2)
-        taps = (taps[:, None] * length + FUNCTIONS["arange"](width, device=input.device)).flatten()
+        taps = (taps[:, None] * length + arange(width, device=input.device)).flatten()
     windows = input.detach().flatten(2).gather(2, (corners[..., None] + taps).flatten(2))
     indices = corners + taps[windows.unflatten(2, (corners.shape[2], len(taps))).argmax(-1)]
     return input.flatten(2).gather(2, indices).view(*planes, *size), indices.view(*planes, *size)
