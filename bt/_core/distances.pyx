@@ -22,7 +22,7 @@ def distances(x1, x2, double p, bint condensed):
     points = describe(&job, checked(x1), checked(x2), p)
     if condensed and (job.batches != 1 or job.n != job.m):
         raise RuntimeError("condensed distances need one set of points")
-    others = dense(checked(x2.mT), points.dtype)
+    others = companion(checked(x2.mT), points.dtype, job.batches * job.m * job.features)
     shape = [<object>job.n * (job.n - 1) // 2] if condensed else [job.batches, job.n, job.m]
     layout.rank = read_ints(shape, layout.sizes)
     out = new_dense(&layout, NULL, points.dtype, is_meta(points))

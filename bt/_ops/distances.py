@@ -43,8 +43,12 @@ def _root(squares: Tensor) -> Tensor:
 
 
 def _through_product(x1: Tensor, x2: Tensor) -> Tensor:
-    """Expands the squared difference. The origin moves to a point of the set, or a far-off cloud would cancel."""
-    origin = x2.detach()[:, :1].nan_to_num(0, 0, 0)
+    """Expands the squared difference, which cancels far from the origin.
+
+    So the origin moves to the nearest point of the box around `x2`, which brings every point of `x2` nearer.
+    """
+    box = x2.detach()
+    origin = (box.amin(1, True).clamp_min(0) + box.amax(1, True).clamp_max(0)).nan_to_num(0, 0, 0)
     x1, x2 = x1 - origin, x2 - origin
     squares1, squares2 = (x1 * x1).sum(-1, True), (x2 * x2).sum(-1, True)
     left = cat([-2 * x1, squares1, squares1.new_ones(squares1.shape)], -1)

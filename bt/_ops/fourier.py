@@ -53,10 +53,11 @@ def _each_axis(source: Tensor, out: Tensor, axes: Axes, inverse: bool, power: fl
     return source
 
 
-@primitive(
-    signal=lambda grad, axes, inverse, power: complex_transform(grad, axes, not inverse, power),
-    node_name="FftC2CBackward0",
-)
+def _complex_back(grad: Tensor, axes: Axes, inverse: bool, power: float) -> Tensor:
+    return complex_transform(grad, axes, not inverse, power)
+
+
+@primitive(signal=_complex_back, node_name="FftC2CBackward0")
 def complex_transform(signal: Tensor, axes: Axes, inverse: bool, power: float) -> Tensor:
     """The whole spectrum of a real or complex signal."""
     dtype = promote_types(signal.dtype, complex64)

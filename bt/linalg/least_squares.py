@@ -12,6 +12,7 @@ from bt._core.tensor import Tensor
 from bt._ops.algebra.matrices import LinAlgError, is_batch_of_vectors
 from bt._ops.algebra.spectral import pinv, significant, svd
 from bt._ops.declare import primitive
+from bt._ops.padding import constant_pad_nd
 from bt._ops.results import result_tuple
 
 LeastSquares = result_tuple("linalg_lstsq", "solution residuals rank singular_values")
@@ -34,7 +35,9 @@ def _fit(A: Tensor, B: Tensor, rcond: float | None) -> tuple[Tensor, Tensor, Ten
     values = s.to(A.real.dtype)
     kept = significant(A, values, None, rcond)
     solution = vh.mH @ ((1 / s).where(kept, 0).unsqueeze(-1) * (u.mH @ B.to(wide)))
-    return column_major(solution, A.dtype), kept.sum(-1), values
+    spare = max(A.shape[-2] - A.shape[-1], 0)  # rows, which give the solution PyTorch's strides
+    spaced = column_major(constant_pad_nd(solution, (0, 0, 0, spare)), A.dtype)
+    return spaced[..., : A.shape[-1], :], kept.sum(-1), values
 
 
 @Operator

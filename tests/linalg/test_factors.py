@@ -35,6 +35,21 @@ def test_lu_has_pytorchs_pivots(shape):
     crosscheck(lambda torch, a: torch.linalg.lu_factor(a), normal(*shape))
 
 
+@pytest.mark.parametrize("shape, mode", [((2, 230, 200), "reduced"), ((230, 200), "complete"), ((200, 250), "reduced")])
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_qr_by_panels(shape, mode, dtype):
+    crosscheck(lambda torch, a: torch.linalg.qr(a, mode), normal(*shape, dtype=dtype), gradients=0)
+
+
+@pytest.mark.parametrize("largest", [True, False])
+def test_lobpcg_solves_the_generalised_problem(largest):
+    a, b = bt.tensor(positive(12, 12)), bt.tensor(positive(1, 12, 12)[0])
+    values, vectors = bt.lobpcg(a, 2, b, largest=largest)
+    every = np.sort(np.linalg.eigvals(np.linalg.solve(b.numpy(), a.numpy())).real)
+    np.testing.assert_allclose(values.numpy(), every[:-3:-1] if largest else every[:2])
+    np.testing.assert_allclose((a @ vectors).numpy(), (b @ vectors * values).numpy(), atol=1e-12)
+
+
 def test_failures_name_the_matrix_and_the_step():
     batch = positive(3, 150, 150)
     batch[1, 140, :] = batch[1, :, 140] = 0

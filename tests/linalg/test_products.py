@@ -58,6 +58,13 @@ def test_distances_in_a_far_off_cloud_stay_accurate():
     assert (bt.cdist(points, points) - exact).abs().max() < 5e-3
 
 
+def test_an_outlier_spoils_no_other_distance():
+    points = bt.tensor(normal(40, 3, dtype="float32"))
+    points[0] = 1e6
+    exact = (points[1:, None] - points[1:]).norm(dim=-1)
+    assert (bt.cdist(points, points)[1:, 1:] - exact).abs().max() < 5e-3
+
+
 def test_distances_have_the_same_bits_at_any_thread_count():
     points = bt.tensor(normal(101, 33, dtype="float32"), requires_grad=True)
     assert_same_bits(lambda: [bt.cdist(points, points, 1), *bt.autograd.grad(bt.pdist(points).sum(), points)])

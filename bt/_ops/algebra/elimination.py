@@ -10,7 +10,7 @@ from bt._core.operators import Operator
 from bt._core.tensor import Tensor
 from bt._ops.algebra.matrices import check_info, diagonals, given, identity_for, is_batch_of_vectors
 from bt._ops.algebra.spectral import svd
-from bt._ops.algebra.triangular import SKIPPED, STORED, UNIT, divided, divided_on_right
+from bt._ops.algebra.triangular import SKIPPED, STORED, UNIT, by_columns, divided, divided_on_right
 from bt._ops.declare import function, primitive, public
 from bt._ops.joining import cat
 from bt._ops.ranges import arange
@@ -26,7 +26,11 @@ Inverse = result_tuple("linalg_inv_ex", "inverse info")
 SignAndLog = result_tuple("linalg_slogdet", "sign logabsdet")
 
 
-@primitive(rows=lambda grad, pivots, undoes: _interchanged(grad, pivots, not undoes))
+def _interchanged_back(grad: Tensor, pivots: Tensor, undoes: bool) -> Tensor:
+    return _interchanged(grad, pivots, not undoes)
+
+
+@primitive(rows=_interchanged_back)
 def _interchanged(rows: Tensor, pivots: Tensor, undoes: bool) -> Tensor:
     return substitute(None, rows, SKIPPED, SKIPPED, pivots, undoes)
 
@@ -139,7 +143,8 @@ def _solve(A: Tensor, B: Tensor, left: bool) -> tuple[Tensor, Tensor]:
     if is_batch_of_vectors(A, B):
         if not left:
             raise RuntimeError("linalg.solve: B cannot be a vector when left=False")
-        return _solved(A, B.unsqueeze(-1), packed, pivots, False).squeeze(-1), info
+        vectors = _solved(A, B.unsqueeze(-1), packed, pivots, False).squeeze(-1)
+        return by_columns(vectors) if B.ndim > 1 else vectors, info
     return _solved(A, B, packed, pivots, False) if left else _solved(A, B.mH, packed, pivots, True).mH, info
 
 

@@ -15,6 +15,7 @@ from bt._ops.declare import not_differentiable, primitive, public
 from bt._ops.joining import cat
 from bt._ops.results import result_tuple
 
+PANEL = 48  # columns of a large matrix that LAPACK factors at a time, while bt's products update the rest
 QR = result_tuple("linalg_qr", "Q R")
 Reflections = result_tuple("geqrf", "a tau")
 
@@ -38,6 +39,28 @@ def _qr_back(grad: tuple[Tensor | None, ...], result: tuple[Tensor, Tensor], mod
     return cat([square, q @ beyond], -1)
 
 
+def _packed(matrices: Tensor) -> tuple[Tensor, Tensor]:
+    transposed, tau = run_numpy("qr", matrices, "raw")
+    return from_array(transposed).mT, from_array(tau)
+
+
+def _qr_by_panels(A: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """The first `width` columns of Q and rows of R."""
+    work, steps, panels = column_major(A), min(A.shape[-2:]), []
+    for start in range(0, steps, PANEL):
+        end = min(start + PANEL, steps)
+        panel, rest = work[..., start:, start:end], work[..., start:, end:]
+        packed, tau = _packed(panel)
+        panel.copy_(packed)
+        rest.copy_(_reflected("linalg.qr", panel, tau, rest, True))
+        panels.append((start, panel, tau))
+    q = column_major(identity_for(A, A.shape[-2], width).expand(*A.shape[:-1], width))
+    for start, panel, tau in reversed(panels):
+        corner = q[..., start:, start:]
+        corner.copy_(_reflected("linalg.qr", panel, tau, corner, False))
+    return q, column_major(work[..., :width, :].triu())
+
+
 @primitive(A=_qr_back, node_name="LinalgQrBackward0")
 def qr(A: Tensor, mode: str = "reduced") -> Any:
     """Orthonormal columns Q and an upper triangular R. Mode "complete" makes Q square, and "r" leaves it empty."""
@@ -46,6 +69,8 @@ def qr(A: Tensor, mode: str = "reduced") -> Any:
         raise RuntimeError(f"linalg.qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
     if mode == "r":
         return QR(A.new_empty(0), column_major(from_array(run_numpy("qr", A, mode))))
+    if min(A.shape[-2:]) > 4 * PANEL:
+        return QR._make(_qr_by_panels(A, A.shape[-2] if mode == "complete" else min(A.shape[-2:])))
     return QR._make(column_major(from_array(part)) for part in run_numpy("qr", A, mode))
 
 
@@ -54,8 +79,8 @@ def qr(A: Tensor, mode: str = "reduced") -> Any:
 def geqrf(input: Tensor) -> Any:
     """LAPACK's packed QR: R with the Householder vectors below its diagonal, and their weights."""
     check_matrices("geqrf", input)
-    transposed, tau = run_numpy("qr", input, "raw")
-    return Reflections(column_major(from_array(transposed).mT), from_array(tau).contiguous())
+    packed, tau = _packed(input)
+    return Reflections(column_major(packed), tau.contiguous())
 
 
 def _reflected(name: str, packed: Tensor, tau: Tensor, other: Tensor, adjoint: bool) -> Tensor:

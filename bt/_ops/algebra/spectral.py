@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from bt._ops.results import result_tuple
 
 SVD = result_tuple("linalg_svd", "U S Vh")
 Eigh = result_tuple("linalg_eigh", "eigenvalues eigenvectors")
-Tolerance = float | Tensor | None
+Tolerance: TypeAlias = float | Tensor | None
 
 
 def is_recorded(tensor: Tensor) -> bool:

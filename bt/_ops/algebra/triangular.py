@@ -8,7 +8,7 @@ from bt._core.factoring import check_matrices, column_major, factor, substitute
 from bt._core.kernels.factoring import Diagonal
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor
-from bt._ops.algebra.matrices import check_info, identity_for
+from bt._ops.algebra.matrices import check_info, diagonals, identity_for
 from bt._ops.declare import primitive, public
 from bt._ops.results import result_tuple
 
@@ -114,8 +114,8 @@ def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor
 def cholesky_inverse(input: Tensor, upper: bool = False) -> Tensor:
     """The inverse of the matrix whose Cholesky factor this is."""
     check_matrices("cholesky_inverse", input, True)
-    if (input.diagonal(0, -2, -1) == 0).any():
-        zeros = input.diagonal(0, -2, -1) == 0
+    zeros = diagonals(input) == 0
+    if zeros.any():
         check_info("cholesky_inverse", (zeros.int().argmax(-1) + 1) * zeros.any(-1), "The diagonal element {} is zero.")
     root = substitute(input.mH if upper else input, identity_for(input, input.shape[-1]), STORED, SKIPPED)
     return (root.mT @ root.conj()).mT
