@@ -88,11 +88,12 @@ def _other_forms(op):
         if fn is not None:
             yield "operator", f"operator.{fn.__name__}", _operator(fn), writes
     for alias in op.aliases:
-        yield "alias", alias.name.removeprefix("torch."), _named(alias.name), False
+        name = alias.name.removeprefix("torch.")
+        yield "alias", name, _named(name), False
         if alias.method_variant is not None:
-            yield "alias", f"Tensor.{alias.name.removeprefix("torch.")}", _method(alias.name), False
+            yield "alias", f"Tensor.{alias.name}", _method(alias.name), False
         if alias.inplace_variant is not None:
-            yield "alias", f"Tensor.{alias.name.removeprefix("torch.")}_", _method(f"{alias.name}_"), True
+            yield "alias", f"Tensor.{alias.name}_", _method(f"{alias.name}_"), True
 
 
 def frozen_sample(sample):
