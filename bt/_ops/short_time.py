@@ -74,9 +74,9 @@ def stft(
         signal = _extended(signal, (n_fft - (win_length or n_fft)) // 2, "constant")
     frames, axes, power = signal.unfold(-1, n_fft, hop) * taper, (input.ndim,), 0.5 if normalized else 0
     if is_complex or (onesided is not None and not onesided):
-        spectra = complex_transform(frames, axes, False, power).contiguous().mT
+        spectra = complex_transform(frames, axes, False, power).mT
     else:
-        spectra = from_real(frames, axes, power).contiguous().mT
+        spectra = from_real(frames, axes, power).mT
     return spectra if return_complex or return_complex is None else view_as_real(spectra)
 
 
