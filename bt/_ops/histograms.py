@@ -117,4 +117,4 @@ def histogram(
     hist, grid = histogramdd(
         input.reshape(-1, 1), [bins], range, None if weight is None else weight.reshape(-1), density
     )
-    return Histogram(hist, grid[0])
+    return Histogram(hist, grid[0].clone())

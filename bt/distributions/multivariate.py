@@ -261,7 +261,7 @@ class LKJCholesky(Distribution):
 
     def __init__(self, dim: int, concentration: Any = 1.0, validate_args: bool | None = None) -> None:
         if dim < 2:
-            raise ValueError(f"Expected dim to be an integer greater than or equal to 2. Found dim={dim}.")
+            raise ValueError(f"a correlation matrix needs a dim of at least 2, not {dim}")
         self.dim, (self.concentration,) = dim, broadcast_all(concentration)
         super().__init__(self.concentration.shape, Size((dim, dim)), validate_args)
 

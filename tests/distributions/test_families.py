@@ -34,7 +34,8 @@ FAMILIES = [
     ("Chi2", {"df": HIGH}),
     ("Dirichlet", {"concentration": HIGH}),
     ("FisherSnedecor", {"df1": HIGH, "df2": LOW + 3}),
-    ("GeneralizedPareto", {"loc": REAL, "scale": LOW, "concentration": np.array([-0.3, 0.2, 0.7])}),
+    # PyTorch's cdf of this one takes float32 only.
+    ("GeneralizedPareto", {"loc": 0.5, "scale": 2.0, "concentration": np.array([-0.3, 0.2, 0.7], "float32")}),
     ("LKJCholesky", {"dim": 4, "concentration": LOW}),
     ("LowRankMultivariateNormal", {"loc": REAL, "cov_factor": HIGH.T, "cov_diag": LOW}),
     ("MultivariateNormal", {"loc": REAL, "covariance_matrix": COVARIANCE}),
