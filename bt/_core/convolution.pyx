@@ -93,6 +93,11 @@ cdef void reverse(Convolution* layer, char* flipped_weight) noexcept:
         layer.padding[axis] = (layer.kernel[axis] - 1) * layer.dilation[axis] - layer.padding[axis]
 
 
+cdef inline TensorBase patch_source(TensorBase images, DType dtype):
+    """A few channels that are last are better transposed once than for every tap."""
+    return dense(images, dtype) if images.sizes[1] < 8 else dense_images(images, dtype)
+
+
 cdef TensorBase converted(TensorBase tensor, DType dtype, bint channels_last):
     cdef Layout layout
     read_shape(&layout, tensor.shape, tensor.rank)
@@ -119,7 +124,7 @@ def convolution(source, weight, bias, shape, tuple window not None, bint backwar
         if shift is not None:
             write_copy(result, shift.view(-1, *[1] * (layout.rank - 2)))
         return converted(result, dtype, channels_last)
-    given, filters = dense_images(given, working), dense(filters, working)
+    given, filters = patch_source(given, working), dense(filters, working)
     read_layer(&layer, result if backward else given, filters.sizes, given if backward else result, window)
     layer.weight, layer.bias = data_of(filters), NULL if shift is None else data_of(shift)
     if backward and layer.inputs == layer.outputs == 1 and volume(layer.stride) == 1:
@@ -165,7 +170,7 @@ def weight_gradient(input, grad, shape, tuple window not None, bint channels_las
     read_shape(&layout, shape, target.rank)
     if is_meta(source) or source.count == 0 or target.count == 0:
         return fill(new_images(&layout, dtype, channels_last, is_meta(source)), 0)
-    source, target = dense_images(source, working), dense_images(target, working)
+    source, target = patch_source(source, working), dense_images(target, working)
     read_layer(&layer, source, layout.sizes, target, window)
     if is_depthwise(&layer):
         sums = new_slices(&layer, layer.batch, shape, working)

@@ -12,6 +12,7 @@ CALLS = [
     (IMAGES, lambda F, x: F.max_pool2d(x, 2)),
     (IMAGES, lambda F, x: F.max_pool2d(x, 3, 2, 1, return_indices=True)),
     (IMAGES, lambda F, x: F.max_pool2d(x, (4, 2), (3, 1), (2, 1), (2, 3), True, True)),
+    ((2, 24, 30, 31), lambda F, x: F.max_pool2d(x, 3, 2, 1, return_indices=True)),
     (IMAGES, lambda F, x: F.adaptive_max_pool2d(x, (31, 50), True)),
     (SEQUENCES, lambda F, x: F.max_pool1d(x, 5, 3, 2, return_indices=True)),
     (VOLUMES, lambda F, x: F.max_pool3d(x, 3, 2, 1, return_indices=True)),

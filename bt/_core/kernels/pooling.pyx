@@ -26,6 +26,8 @@ cdef struct Job:
     idx band, bands  # outputs along that axis in each, and how many there are
     idx inputs, outputs  # the most positions in a band
     idx images, planes  # when the channels are first, the whole batch counts as one image
+    idx lanes  # planes at a time
+    bint in_place  # the channels are last and fill vectors, so nothing needs transposing
 
 
 cdef inline Span reach(const Pooling* pooling, int axis, idx position) noexcept nogil:
@@ -74,7 +76,7 @@ cdef inline void take_maxima(ordered* restrict values, int32_t* restrict indices
 
 cdef void window_maxima(ordered* values, int32_t* indices, const char* source, idx pixel, idx corner, const idx* steps,
                         idx depth, idx height, idx width, idx lanes) noexcept nogil:
-    for lane in range(LANES):
+    for lane in range(lanes & ~7):
         indices[lane] = corner
         if ordered is int64_t:
             values[lane] = INT64_MIN
@@ -88,8 +90,8 @@ cdef void window_maxima(ordered* values, int32_t* indices, const char* source, i
 
 
 cdef void pool_band(ordered* values, int32_t* indices, const char* source, idx pixel, const Pooling* pooling,
-                    const Span* band, const Span* columns, idx lanes) noexcept nogil:
-    """Fills whole groups of 8 lanes."""
+                    const Span* band, const Span* columns, idx lanes, idx step, idx index_step) noexcept nogil:
+    """Fills whole groups of 8 lanes. The steps lead from one output to the next."""
     cdef const idx* size = pooling.input.size
     cdef idx[3] steps
     steps[0], steps[1] = pooling.dilation[0] * size[1] * size[2], pooling.dilation[1] * size[2]
@@ -108,8 +110,18 @@ cdef void pool_band(ordered* values, int32_t* indices, const char* source, idx p
                 else:
                     window_maxima(values, indices, source, pixel, corner, steps, deep.count, high.count, wide.count,
                                   lanes)
-                values += LANES
-                indices += LANES
+                values += step
+                indices += index_step
+
+
+cdef void run_band(char* values, int32_t* indices, const char* source, idx pixel, const Pooling* pooling,
+                   const Span* band, const Span* columns, idx lanes, idx step, idx index_step) noexcept nogil:
+    if pooling.code == FLOAT32:
+        pool_band(<float*>values, indices, source, pixel, pooling, band, columns, lanes, step, index_step)
+    elif pooling.code == FLOAT64:
+        pool_band(<double*>values, indices, source, pixel, pooling, band, columns, lanes, step, index_step)
+    else:
+        pool_band(<int64_t*>values, indices, source, pixel, pooling, band, columns, lanes, step, index_step)
 
 
 cdef inline idx inner_volume(const idx* sizes, int axis) noexcept nogil:
@@ -128,15 +140,15 @@ cdef void pool_bands(void* job_, idx begin, idx end, char* scratch) noexcept nog
     cdef const Job* job = <Job*>job_
     cdef const Pooling* pooling = job.pooling
     cdef int size = item_size(pooling.code), axis = job.axis, i
-    cdef idx blocks = ceil_div(job.planes, LANES), line = inner_volume(pooling.input.size, axis), pixel
+    cdef idx blocks = ceil_div(job.planes, job.lanes), line = inner_volume(pooling.input.size, axis), pixel
     cdef idx across = pooling.output.channel // size, along = pooling.output.step[2] // size
     cdef char* values = scratch + job.inputs * LANES * size
     cdef int32_t* indices = <int32_t*>(values + job.outputs * LANES * size)
-    cdef Span* columns = <Span*>(indices + job.outputs * LANES)
+    cdef Span* columns = <Span*>(indices + job.outputs * LANES + job.lanes)
     cdef Span[3] band
     for item in range(begin, end):
-        image, plane = item // blocks // job.bands, item % blocks * LANES
-        lanes, first = min(<idx>LANES, job.planes - plane), item // blocks % job.bands * job.band
+        image, plane = item // blocks // job.bands, item % blocks * job.lanes
+        lanes, first = min(job.lanes, job.planes - plane), item // blocks % job.bands * job.band
         for i in range(3):
             band[i] = Span(0, pooling.output.size[i])
         band[axis] = Span(first, min(job.band, pooling.output.size[axis] - first))
@@ -145,22 +157,21 @@ cdef void pool_bands(void* job_, idx begin, idx end, char* scratch) noexcept nog
                 columns[x] = window(pooling, 2, band[2].first + x)
         source = pooling.input.data + image * pooling.input.batch + plane * pooling.input.channel
         pixel = pooling.input.step[2]
-        if pooling.input.channel != size or lanes < LANES:
-            last = reach(pooling, axis, first + band[axis].count - 1)
-            low = max(reach(pooling, axis, first).first, 0) * line
-            high = min(last.first + last.count, pooling.input.size[axis]) * line
-            copy_plane(scratch, LANES * size, size, source + low * pixel, pixel, pooling.input.channel,
-                       max(high - low, 0), lanes, size)
-            source, pixel = scratch - low * LANES * size, LANES * size
-        if pooling.code == FLOAT32:
-            pool_band(<float*>values, indices, source, pixel, pooling, band, columns, lanes + 7)
-        elif pooling.code == FLOAT64:
-            pool_band(<double*>values, indices, source, pixel, pooling, band, columns, lanes + 7)
-        else:
-            pool_band(<int64_t*>values, indices, source, pixel, pooling, band, columns, lanes + 7)
-        count = band[0].count * band[1].count * band[2].count
         offset = (image * pooling.output.batch // size + plane * across
                   + first * inner_volume(pooling.output.size, axis) * along)
+        if job.in_place:
+            run_band(pooling.output.data + offset * size, indices if pooling.indices == NULL else
+                     <int32_t*>pooling.indices + offset, source, pixel, pooling, band, columns, lanes, lanes,
+                     0 if pooling.indices == NULL else lanes)
+            continue
+        last = reach(pooling, axis, first + band[axis].count - 1)
+        low = max(reach(pooling, axis, first).first, 0) * line
+        high = min(last.first + last.count, pooling.input.size[axis]) * line
+        copy_plane(scratch, LANES * size, size, source + low * pixel, pixel, pooling.input.channel, max(high - low, 0),
+                   lanes, size)
+        run_band(values, indices, scratch - low * LANES * size, LANES * size, pooling, band, columns, lanes + 7, LANES,
+                 LANES)
+        count = band[0].count * band[1].count * band[2].count
         store_lanes(pooling.output.data + offset * size, across, along, values, lanes, count, size)
         if pooling.indices != NULL:
             store_lanes(pooling.indices + offset * 4, across, along, <char*>indices, lanes, count, 4)
@@ -186,9 +197,12 @@ cdef int pool_maxima(const Pooling* pooling) except -1:
     if pooling.input.batch == pooling.channels * pooling.input.channel and (
             pooling.output.batch == pooling.channels * pooling.output.channel):
         job.images, job.planes = 1, pooling.batch * pooling.channels
-    cdef idx items = job.images * job.bands * ceil_div(job.planes, LANES)
-    return parallel_for(pool_bands, &job, items, items * job.outputs * (6 + 2 * taps),
-                        (job.inputs * 8 + job.outputs * 12) * LANES + job.outputs * sizeof(Span))
+    job.in_place = pooling.channels % 8 == 0 and (
+        pooling.input.step[2] == pooling.output.step[2] == pooling.channels * item_size(pooling.code))
+    job.lanes = pooling.channels if job.in_place else LANES
+    cdef idx items = job.images * job.bands * ceil_div(job.planes, job.lanes)
+    return parallel_for(pool_bands, &job, items, items * job.outputs * job.lanes * (0.4 + 0.1 * taps),
+                        (job.inputs * 8 + job.outputs * 12) * LANES + job.lanes * 4 + job.outputs * sizeof(Span))
 
 
 cdef inline void add_planes(real* out, const real* grad, const int32_t* indices, idx cells, idx count,
