@@ -4,20 +4,22 @@ A sequence's states are its labels, with a blank before, between and after them.
 """
 from libc.math cimport INFINITY
 
-from bt._core.kernels.elementary cimport decay, log
-from bt._core.kernels.elements cimport greater_of
+from bt._core.kernels.elementary cimport at_least, decay, log_plus
 from bt._core.runtime.threads cimport Task, parallel_for
 
 
 cdef void advance(double* restrict arrivals, const double* present, const double* barred, idx states,
                   idx back) noexcept nogil:
     """A state is reached from itself, from its neighbour `back` away, or from the next one unless that is barred."""
-    cdef double stay, step, skip, top, shift
+    cdef const double* near = present + back
+    cdef const double* far = near + back
+    cdef double stay, step, skip, top, shift, total
     for s in range(states):
-        stay, step, skip = present[s], present[s + back], present[s + 2 * back] + barred[s]
-        top = greater_of(stay, greater_of(step, skip))
-        shift = 0 if top == -INFINITY else top
-        arrivals[s] = top + log(decay(shift - stay) + decay(shift - step) + decay(shift - skip))
+        stay, step, skip = present[s], near[s], far[s] + barred[s]
+        top = at_least(at_least(stay, step), skip)
+        shift = at_least(top, -1e300)
+        total = decay(shift - stay) + decay(shift - step) + decay(shift - skip)
+        arrivals[s] = top + log_plus(total, total - total)  # the extra term carries a NaN through
 
 
 cdef void align_sequence(const Alignments* job, idx sequence, double* scratch) noexcept nogil:
