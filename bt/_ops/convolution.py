@@ -24,14 +24,16 @@ def _mixes_channels_only(images: Tensor, weight: Tensor, shape: Sizes, window: W
     return plain and max(weight.shape[2:]) == 1
 
 
+def _input_rule(grad: Tensor, weight: Tensor, input_shape: Sizes, window: Window, backward: bool) -> Tensor:
+    return convolve(grad, weight, None, input_shape, window, not backward)
+
+
 def _weight_rule(grad: Tensor, input: Tensor, weight_shape: Sizes, window: Window, backward: bool) -> Tensor:
     return correlate(grad, input, weight_shape, window) if backward else correlate(input, grad, weight_shape, window)
 
 
 @primitive(
-    input=lambda grad, weight, input_shape, window, backward: convolve(
-        grad, weight, None, input_shape, window, not backward
-    ),
+    input=_input_rule,
     weight=_weight_rule,
     bias=lambda grad: grad.sum((0, *range(2, grad.ndim))),
     node_name="ConvolutionBackward0",

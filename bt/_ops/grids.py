@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from bt._core import grids as fronts
+from bt._core.grids import sample, sample_gradients
 from bt._core.modes import is_grad_enabled
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, primitive, public
@@ -78,12 +78,12 @@ def _sample_by_gathering(input: Tensor, grid: Tensor, modes: Modes) -> Tensor:
 def _gradients(grad: Tensor, input: Tensor, grid: Tensor, modes: Modes, needs: list[bool]) -> Any:
     if is_grad_enabled():
         return recorded_gradients(partial(_sample_by_gathering, modes=modes), (input, grid), needs, (grad,))
-    return fronts.sample_gradients(grad, input, grid, modes, needs[0])
+    return sample_gradients(grad, input, grid, modes, needs[0])
 
 
 @primitive(joint=(("input", "grid"), _gradients), node_name="GridSampler2DBackward0")
 def _sample(input: Tensor, grid: Tensor, modes: Modes) -> Tensor:
-    return fronts.sample(input, grid, modes)
+    return sample(input, grid, modes)
 
 
 @public("grid_sampler_2d", "grid_sampler_3d", method=False)

@@ -30,8 +30,15 @@ def check_images(input: Tensor, rank: int, name: str) -> None:
         )
 
 
+@lru_cache(maxsize=256)
+def _square_window(rank: int, taps: int, stride: int, padding: int, dilation: int) -> Window:
+    return (taps,) * rank, (stride,) * rank, (padding,) * rank, (dilation,) * rank
+
+
 def read_window(rank: int, kernel_size: Ints, stride: Ints | None, padding: Ints, dilation: Ints = 1) -> Window:
     """With no stride, the windows lie side by side."""
+    if type(kernel_size) is type(padding) is type(dilation) is int and (stride is None or type(stride) is int):
+        return _square_window(rank, kernel_size, kernel_size if stride is None else stride, padding, dilation)
     kernel = per_axis(kernel_size, rank, "kernel_size")
     steps = kernel if stride is None or stride in ((), []) else per_axis(stride, rank, "stride")
     return kernel, steps, per_axis(padding, rank, "padding"), per_axis(dilation, rank, "dilation")
@@ -85,6 +92,8 @@ def maxima(input: Tensor, size: Sizes, window: Window | None, return_indices: bo
         values, indices = _indexed_maxima(images, size, window)
     else:
         values, indices = fronts.maxima(images, size, window, False)
+    if batched and not return_indices and input.is_contiguous():
+        return values
     results = (values, indices.long()) if return_indices else (values,)
     if not batched:
         results = tuple([result.squeeze(0).contiguous() for result in results])
@@ -132,7 +141,7 @@ def _summing(starts: np.ndarray, ends: np.ndarray, divisors: Any, length: int) -
     return AxisMap.of_taps(columns, 1 / np.reshape(divisors, (-1, 1)), length, columns < ends[:, None])
 
 
-def _averaged_spans(length: int, count: int, taps: int, stride: int, padding: int, with_padding: bool) -> Any:
+def _averaged_spans(length: int, count: int, taps: int, stride: int, padding: int, *, with_padding: bool) -> Any:
     """Where each window starts and ends within the image, and how many cells it counts."""
     starts = np.arange(count) * stride - padding
     ends = np.minimum(starts + taps, length + padding)
@@ -144,7 +153,7 @@ def _averaged_spans(length: int, count: int, taps: int, stride: int, padding: in
 def _averaging(size: Sizes, window: Window, ceil_mode: bool, with_padding: bool, divisor: int | None) -> list[AxisMap]:
     maps: list[AxisMap] = []
     for length, *axis in zip(size, _pooled_size(size, window, ceil_mode), *window[:3], strict=True):
-        starts, ends, cells = _averaged_spans(length, *axis, with_padding)  # type: ignore[call-arg]
+        starts, ends, cells = _averaged_spans(length, *axis, with_padding=with_padding)
         maps.append(_summing(starts, ends, cells if divisor is None else 1 if maps else divisor, length))
     return maps
 
@@ -156,7 +165,7 @@ def _average_integers(
     size, sums, cells = input.shape[-len(window[0]) :], input, np.ones((), np.int64)
     axes = zip(size, _pooled_size(size, window, ceil_mode), *window[:3], strict=True)
     for dim, axis in enumerate(axes, -len(size)):
-        starts, ends, counted = _averaged_spans(*axis, with_padding)  # type: ignore[call-arg]
+        starts, ends, counted = _averaged_spans(*axis, with_padding=with_padding)
         running, cells = sums.cumsum(dim), np.multiply.outer(cells, counted)
         sums = running.index_select(dim, from_array(ends - 1)) - (running - sums).index_select(dim, from_array(starts))
     return in_format_of(sums.div(divisor or from_array(cells), rounding_mode="trunc"), input)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,23 +40,35 @@ class AxisMap:
         return AxisMap(self.columns[order], self.rows[order], self.weights[order], (self.shape[1], self.shape[0]))
 
 
-@primitive(input=lambda grad, maps: resample(grad, [each.transposed for each in maps]))
+@lru_cache(maxsize=256)
+def _passes(maps: tuple[AxisMap, ...], channels_last: bool) -> list[tuple[SparseRows, int, SparseRows | None]]:
+    """Each pass's matrix and axis, and the matrix for the axis before if the pass takes that too."""
+    axes = list(enumerate(maps, -len(maps) - channels_last))
+    passes: list[tuple[SparseRows, int, SparseRows | None]] = []
+    if not channels_last and len(maps) > 1 and maps[-1].matrix.selects and maps[-2].matrix.selects:
+        passes, axes = [(maps[-1].matrix, -1, maps[-2].matrix)], axes[:-2]
+    # The last axis is the dearest, so its turn comes when the tensor is smallest.
+    shrinking = [(each.matrix, axis, None) for axis, each in axes if each.shape[0] < each.shape[1]]
+    growing = [(each.matrix, axis, None) for axis, each in axes if each.shape[0] >= each.shape[1]]
+    return [*passes, *shrinking, *growing[::-1]]
+
+
+def _resample_back(grad: Tensor, maps: Sequence[AxisMap]) -> Tensor:
+    return resample(grad, [each.transposed for each in maps])
+
+
+@primitive(input=_resample_back)
 def resample(input: Tensor, maps: Sequence[AxisMap]) -> Tensor:
     """Applies a map to each of the last axes of real floats."""
-    channels_last = input.ndim == len(maps) + 2 and prefers_channels_last(input)
-    result = input.movedim(1, -1) if channels_last else input
-    if input.dtype.itemsize < 4 and input.dtype.is_floating_point:
+    channels_last = prefers_channels_last(input) and input.ndim == len(maps) + 2
+    result, dtype = input.movedim(1, -1) if channels_last else input, input.dtype
+    is_narrow = dtype.itemsize < 4 and dtype.is_floating_point
+    if is_narrow:
         result = result.float()  # so that it is rounded once
-    passes = list(enumerate(maps, -len(maps) - channels_last))
-    if not channels_last and len(maps) > 1 and maps[-1].matrix.selects and maps[-2].matrix.selects:
-        result, passes = maps[-1].matrix.along(result, -1, maps[-2].matrix), passes[:-2]
-    # The last axis is the dearest, so its turn comes when the tensor is smallest.
-    shrinking = [(axis, each) for axis, each in passes if each.shape[0] < each.shape[1]]
-    growing = [(axis, each) for axis, each in passes if each.shape[0] >= each.shape[1]]
-    for axis, each in shrinking + growing[::-1]:
-        result = each.matrix.along(result, axis)
-    if result.dtype is not input.dtype:
-        result = result.to(input.dtype)
+    for matrix, axis, before in _passes(tuple(maps), channels_last):
+        result = matrix.along(result, axis, before)
+    if is_narrow:
+        result = result.to(dtype)
     return result.movedim(-1, 1) if channels_last else result
 
 

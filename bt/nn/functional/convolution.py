@@ -32,10 +32,11 @@ __all__ = [
 ]
 
 
-@primitive(
-    input=lambda grad, shape, kernel, counts, window, folds: _move(grad, shape, kernel, counts, window, not folds),
-    node_name="Im2ColBackward0",
-)
+def _move_back(grad: Tensor, shape: Sizes, kernel: Sizes, counts: Sizes, window: Window, folds: bool) -> Tensor:
+    return _move(grad, shape, kernel, counts, window, not folds)
+
+
+@primitive(input=_move_back, node_name="Im2ColBackward0")
 def _move(input: Tensor, shape: Sizes, kernel: Sizes, counts: Sizes, window: Window, folds: bool) -> Tensor:
     if input.is_complex():
         parts = [move_blocks(part, shape, kernel, counts, window, folds) for part in (input.real, input.imag)]

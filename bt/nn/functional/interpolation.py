@@ -6,7 +6,7 @@ Coordinates are worked out in the input's own precision, so that they round to t
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from operator import index
 from typing import Any
@@ -43,7 +43,6 @@ def _spacing(length: int, count: int, factor: float | None, real: Any) -> Any:
     return real(1 / factor) if factor else real(length) / real(count)
 
 
-@lru_cache(maxsize=256)
 def _nearest(exact: bool, length: int, count: int, factor: float | None, shortcut: bool) -> AxisMap:
     if shortcut and not exact and count in (length, 2 * length):
         factor = None
@@ -52,7 +51,6 @@ def _nearest(exact: bool, length: int, count: int, factor: float | None, shortcu
     return AxisMap.selecting(np.minimum(sources.astype(np.int64), length - 1), length)
 
 
-@lru_cache(maxsize=256)
 def _smooth(
     mode: str, length: int, count: int, factor: float | None, corners: bool, antialias: bool, real: Any
 ) -> AxisMap:
@@ -90,8 +88,8 @@ def _target(old: Sizes, size: Ints | None, scale_factor: Factors | None, recompu
     if size is not None:
         if recompute:
             raise ValueError("recompute_scale_factor is not meaningful with an explicit size.")
-        return tuple(map(index, _for_each_axis(size, len(old), "size"))), [None] * len(old)
-    factors = list(map(float, _for_each_axis(scale_factor, len(old), "scale_factor")))
+        return tuple(_for_each_axis(size, len(old), "size")), [None] * len(old)
+    factors = _for_each_axis(scale_factor, len(old), "scale_factor")
     new = tuple([int(length * factor) for length, factor in zip(old, factors, strict=True)])
     return new, [None] * len(old) if recompute else factors
 
@@ -124,6 +122,41 @@ def _resample_bytes(input: Tensor, maps: list[AxisMap]) -> Tensor:
     return in_format_of(result.to(input.dtype), input)
 
 
+def _hashable(value: Any, number: Callable[[Any], Any]) -> Any:
+    if value is None:
+        return None
+    return tuple(map(number, value)) if isinstance(value, (tuple, list)) else number(value)
+
+
+@lru_cache(maxsize=256)
+def _plan(
+    shape: Sizes,
+    dtype: Any,
+    size: Any,
+    factor: Any,
+    mode: str,
+    corners: bool | None,
+    recompute: bool | None,
+    antialias: bool,
+) -> tuple[Sizes, list[AxisMap]]:
+    """The new size of an image of this shape, and the map for each axis."""
+    old = shape[1:]
+    new, factors = _target(old, size, factor, recompute)
+    _check_mode(mode, len(old), corners, antialias)
+    if mode == "area":
+        return new, []
+    if min(*shape, *new) < 1:
+        raise RuntimeError(f"Input and output sizes should be greater than 0, but got {list(shape)} and {list(new)}")
+    is_bytes = dtype is DTYPES["uint8"]
+    if not dtype.is_floating_point and not (is_bytes and _SMOOTH_RANKS.get(mode, 2) == 2):
+        raise NotImplementedError(f"{mode} interpolation is not implemented for {dtype}")
+    axes = zip(old, new, factors, strict=True)
+    if mode not in _SMOOTH_RANKS:
+        return new, [_nearest(mode == "nearest-exact", *axis, len(old) == 2) for axis in axes]
+    real = np.float64 if is_bytes or dtype.itemsize == 8 else np.float32
+    return new, [_smooth(mode, *axis, bool(corners), bool(antialias), real) for axis in axes]
+
+
 def interpolate(
     input: Tensor,
     size: Ints | None = None,
@@ -139,22 +172,15 @@ def interpolate(
     `antialias` widens the filter when shrinking, and `align_corners` maps the corner pixels' centres onto each other.
     """
     check_tensor(input, "input")
-    old = input.shape[2:]
-    new, factors = _target(old, size, scale_factor, recompute_scale_factor)
-    _check_mode(mode, len(old), align_corners, antialias)
+    size_key, factor_key = _hashable(size, index), _hashable(scale_factor, float)
+    new, maps = _plan(
+        input.shape[1:], input.dtype, size_key, factor_key, mode, align_corners, recompute_scale_factor, antialias
+    )
     if mode == "area":
-        return adaptive_avg_pool(len(old), input, new)
-    if min(*input.shape[1:], *new) < 1:
-        raise RuntimeError(f"Input and output sizes should be greater than 0, but got {list(input.shape)} and {new}")
-    is_bytes = input.dtype is DTYPES["uint8"]
-    if not input.is_floating_point() and not (is_bytes and _SMOOTH_RANKS.get(mode, 2) == 2):
-        raise NotImplementedError(f"{mode} interpolation is not implemented for {input.dtype}")
-    axes = zip(old, new, factors, strict=True)
-    if mode not in _SMOOTH_RANKS:
-        return select(input, [_nearest(mode == "nearest-exact", *axis, len(old) == 2) for axis in axes])
-    real = np.float64 if is_bytes or input.dtype.itemsize == 8 else np.float32
-    maps = [_smooth(mode, *axis, bool(align_corners), bool(antialias), real) for axis in axes]
-    return _resample_bytes(input, maps) if is_bytes else resample(input, maps)
+        return adaptive_avg_pool(len(new), input, new)
+    if input.dtype is not DTYPES["uint8"]:
+        return resample(input, maps)
+    return _resample_bytes(input, maps) if mode in _SMOOTH_RANKS else select(input, maps)
 
 
 def _warn_of_old_name(name: str) -> None:

@@ -11,12 +11,11 @@ import numpy as np
 from bt._core.tensor import Tensor
 from bt._ops.padding import constant_pad_nd
 from bt._ops.resampling import AxisMap, select
-from bt._ops.spatial import check_tensor
+from bt._ops.spatial import Sizes, check_tensor
 
 __all__ = ["pad"]
 
 
-@lru_cache(maxsize=256)
 def _extension(mode: str, length: int, before: int, after: int) -> AxisMap:
     if length + before + after < (mode != "circular"):
         raise RuntimeError(f"padding ({before}, {after}) leaves nothing of a dimension of size {length}")
@@ -38,6 +37,23 @@ def _extension(mode: str, length: int, before: int, after: int) -> AxisMap:
     return AxisMap.selecting(start + (positions - start) % max(kept, 1), length)
 
 
+@lru_cache(maxsize=256)
+def _extensions(mode: str, shape: Sizes, pad: Sizes) -> list[AxisMap]:
+    rank = len(pad) // 2
+    if len(pad) % 2 or rank > len(shape):
+        raise RuntimeError("Padding length must be even, and at most twice the number of dimensions")
+    if mode not in ("reflect", "replicate", "circular"):
+        raise NotImplementedError(f"Unrecognised padding mode {mode}")
+    if not 1 <= rank <= 3 or len(shape) - rank not in (1, 2):
+        raise NotImplementedError(
+            f"{mode} padding extends 1 to 3 dimensions of a tensor with one or two more, but got padding of length "
+            f"{len(pad)} for {len(shape)} dimensions"
+        )
+    if 0 in shape[-rank - (mode != "circular") :]:
+        raise RuntimeError(f"{mode} padding expects only the batch to be empty, but got input of size {list(shape)}")
+    return [_extension(mode, shape[-1 - i], pad[2 * i], pad[2 * i + 1]) for i in reversed(range(rank))]
+
+
 def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float | None = None) -> Tensor:
     """Extends the last axes, from the last backwards, by a count before and a count after. Negative counts crop.
 
@@ -46,20 +62,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
     if mode == "constant":
         return constant_pad_nd(input, pad, 0 if value is None else value)
     check_tensor(input, "input")
-    rank, shape = len(pad) // 2, input.shape
-    if len(pad) % 2 or rank > len(shape):
-        raise RuntimeError("Padding length must be even, and at most twice the number of dimensions")
-    if mode not in ("reflect", "replicate", "circular"):
-        raise NotImplementedError(f"Unrecognised padding mode {mode}")
     if value:
         raise RuntimeError(f'Padding mode "{mode}" doesn\'t take in value argument')
-    if not 1 <= rank <= 3 or len(shape) - rank not in (1, 2):
-        raise NotImplementedError(
-            f"{mode} padding extends 1 to 3 dimensions of a tensor with one or two more, but got padding of length "
-            f"{len(pad)} for {len(shape)} dimensions"
-        )
-    if 0 in shape[-rank - (mode != "circular") :]:
-        raise RuntimeError(f"{mode} padding expects only the batch to be empty, but got input of size {list(shape)}")
-    maps = [_extension(mode, shape[-1 - i], index(pad[2 * i]), index(pad[2 * i + 1])) for i in reversed(range(rank))]
-    result = select(input, maps)
+    result = select(input, _extensions(mode, input.shape, tuple(map(index, pad))))
     return result.contiguous() if mode == "circular" else result
