@@ -10,7 +10,7 @@ from bt._core.kernels.elements cimport (
 )
 from bt._core.runtime.vector cimport bits, from_bits
 
-cdef extern from "half.h" nogil:
+cdef extern from "vector.h" nogil:
     enum:
         HALF_LANES "BT_HALF_LANES"
     void widen_halves "bt_widen_halves"(float* out, const uint16_t* source)

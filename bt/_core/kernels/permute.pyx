@@ -4,6 +4,7 @@ from libc.string cimport memcpy
 
 from bt._core.kernels.axes cimport Axis, cell_count, locate, simplify, take_axis
 from bt._core.kernels.elements cimport ceil_div, idx
+from bt._core.kernels.streaming cimport finish_streaming, stream_bytes, streaming_threshold
 from bt._core.runtime.threads cimport parallel_for
 from bt._core.runtime.vector cimport v128, zip_high, zip_low
 
@@ -20,6 +21,7 @@ ctypedef fused cell:
 cdef enum:
     TILE_BYTES = 16384
     SHORT_ROW = 8
+    LONG_ROW_BYTES = 1024
     CACHED_BYTES = 2 << 20
 
 cdef struct Copy:
@@ -29,7 +31,9 @@ cdef struct Copy:
     int rank, size
     Axis rows, columns
     idx tile_rows, tile_columns
-    bint staged
+    bint staged, streamed
+
+cdef idx STREAMS_FROM = streaming_threshold()
 
 
 cdef inline void transpose_square(char* out, idx out_row, const char* source, idx source_column,
@@ -155,16 +159,21 @@ cdef void copy_tiles(void* job, idx begin, idx end, char* stage) noexcept nogil:
     cdef idx plane = begin // (across * down), row = begin // across % down * copy.tile_rows
     cdef idx column = begin % across * copy.tile_columns, height, width, size = copy.size
     cdef idx[3] offsets
+    cdef const char* source
     locate(copy.outer, copy.rank, plane, offsets)
     for _ in range(begin, end):
         height, width = min(copy.tile_rows, rows.size - row), min(copy.tile_columns, columns.size - column)
         out = copy.out + offsets[0] + row * rows.step[0] + column * columns.step[0]
         source = copy.source + offsets[1] + row * rows.step[1] + column * columns.step[1]
+        source_row, source_column = rows.step[1], columns.step[1]
         if copy.staged:
-            copy_plane(stage, width * size, size, source, rows.step[1], columns.step[1], height, width, size)
-            copy_plane(out, rows.step[0], columns.step[0], stage, width * size, size, height, width, size)
+            copy_plane(stage, width * size, size, source, source_row, source_column, height, width, size)
+            source, source_row, source_column = stage, width * size, size
+        if copy.streamed:
+            for i in range(height):
+                stream_bytes(out + i * rows.step[0], source + i * source_row, width * size)
         else:
-            copy_plane(out, rows.step[0], columns.step[0], source, rows.step[1], columns.step[1], height, width, size)
+            copy_plane(out, rows.step[0], columns.step[0], source, source_row, source_column, height, width, size)
         column += width
         if column == columns.size:
             column = 0
@@ -173,6 +182,8 @@ cdef void copy_tiles(void* job, idx begin, idx end, char* stage) noexcept nogil:
                 row = 0
                 plane += 1
                 locate(copy.outer, copy.rank, plane, offsets)
+    if copy.streamed:
+        finish_streaming()
 
 
 cdef inline idx even_part(idx size, idx most) noexcept nogil:
@@ -214,6 +225,8 @@ cdef int permute(char* out, const char* source, Axis* axes, int rank, int size) 
     copy.rows = take_axis(axes, &rank, nearest if crossing else rank - 1)
     # Output rows a power of two apart compete for the same cache sets, so they are written whole, from a buffer.
     copy.staged = crossing and copy.rows.size > SHORT_ROW and copy.rows.step[0] % 512 == 0
+    copy.streamed = (cells * size >= STREAMS_FROM and (copy.staged or copy.columns.step[1] == size)
+                     and copy.columns.step[0] == size and copy.columns.size * size >= LONG_ROW_BYTES)
     choose_tile(&copy, size, crossing, cells * size > CACHED_BYTES)
     if copy.columns.step[1] != size and copy.columns.step[1] != 0:
         cost += cells * 0.2

@@ -8,6 +8,7 @@ from bt._core.kernels.axes cimport Axis, axis_of, simplify
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport BOOL, MAX_RANK, UINT8, ceil_div, idx, item_size
 from bt._core.kernels.permute cimport copy_plane
+from bt._core.kernels.streaming cimport finish_streaming, stream_bytes, streaming_threshold
 from bt._core.runtime.threads cimport parallel_for
 
 ctypedef void (*Formula1)(idx, char*, char*) noexcept nogil
@@ -22,6 +23,7 @@ cdef enum:
     BLOCK = 1024
     FLAT_BYTES = 4096
     FLAT_SCRATCH = MAX_OPERANDS * FLAT_BYTES + 64  # with room to start on a cache line
+    STREAM_SPLIT = 4  # short blocks let the reads of one overlap the writes of the last
     COLUMN_ROW = 8  # rows from this length meet a column one at a time
     LONG_ROW = 48  # rows from this length are used where they lie
     BUFFER_BYTES = 2 * BLOCK * 16 + 320  # the odd size keeps buffers out of each other's cache sets
@@ -52,6 +54,9 @@ cdef struct FlatJob:
     char** data
     int constant
     idx count, block
+    bint streamed
+
+cdef idx STREAMS_FROM = streaming_threshold()
 
 ctypedef fused word:
     uint32_t
@@ -234,7 +239,8 @@ cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexce
     cdef idx[MAX_OPERANDS] steps
     cdef idx position = begin * job.block, stop = min(end * job.block, job.count)
     cdef int i, size = item_size(job.loop.codes[0]), single = 2 if job.constant == 0b100 else 1
-    if job.loop.by_rows != NULL and (job.constant == 0b100 or job.constant == 0b010 and job.loop.commutes):
+    if job.loop.by_rows != NULL and not job.streamed and (
+            job.constant == 0b100 or job.constant == 0b010 and job.loop.commutes):
         (<RowFormula>job.loop.by_rows)(stop - position, job.data[0] + position * size,
                                        job.data[3 - single] + position * size, job.data[single], stop, stop)
         return
@@ -244,16 +250,22 @@ cdef void run_flat_blocks(void* job_, idx begin, idx end, char* _scratch) noexce
         if job.constant >> i & 1:
             pointers[i], steps[i] = buffers + i * FLAT_BYTES, 0
             repeat(pointers[i], job.data[i], size, min(job.block, stop - position))
+    if job.streamed:
+        pointers[0], steps[0], size = buffers, 0, item_size(job.loop.codes[0])
     while position < stop:
         call(job.loop, min(job.block, stop - position), pointers)
+        if job.streamed:
+            stream_bytes(job.data[0] + position * size, buffers, min(job.block, stop - position) * size)
         position += job.block
         for i in range(job.loop.operands):
             pointers[i] += steps[i]
+    if job.streamed:
+        finish_streaming()
 
 
 cdef int run_flat(const Loop* loop, char** data, int constant, idx count) except -1:
     """`run_loop` for aligned operands in the loop's dtypes: contiguous, or one element where `constant` has a bit."""
-    cdef FlatJob job = FlatJob(loop, data, constant, count, FLAT_BYTES)
+    cdef FlatJob job = FlatJob(loop, data, constant, count, FLAT_BYTES, False)
     cdef double cost = loop.nanoseconds
     cdef int i, widest = 1
     for i in range(loop.operands):
@@ -263,6 +275,9 @@ cdef int run_flat(const Loop* loop, char** data, int constant, idx count) except
     if count <= job.block:
         run_flat_blocks(&job, 0, 1, NULL)
         return 0
+    job.streamed = count * item_size(loop.codes[0]) >= STREAMS_FROM and loop.nanoseconds < 0.3 and data[0] != data[1]
+    if job.streamed:
+        job.block //= STREAM_SPLIT
     return parallel_for(run_flat_blocks, &job, ceil_div(count, job.block), count * cost, 0)
 
 

@@ -11,13 +11,6 @@ from operator import index
 cdef extern from "vector.h" nogil:
     enum: BT_THREADED
     int bt_stop_workers()
-
-cdef extern from *:
-    """
-    #ifndef _OPENMP
-    #define omp_get_num_procs() 1
-    #endif
-    """
     int omp_get_num_procs()
 
 cdef enum:

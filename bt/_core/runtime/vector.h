@@ -1,6 +1,7 @@
 /* Vector primitives and CPU detection: the only C in bt. Formulas and loops stay in Cython. */
 #pragma once
 #include <stdint.h>
+#include <unistd.h>
 
 #ifndef VECTOR_BYTES
 #if defined(__AVX512F__)
@@ -31,6 +32,37 @@ typedef uint64_t bt_v128_8 BT_VECTOR(16);
 #define bt_zero(v) ((v) = (__typeof__(v)){0})
 #define bt_splat(v, p) ((v) = *(const __typeof__((v)[0]) *)(p) - (__typeof__(v)){0})
 #define bt_prefetch(p) __builtin_prefetch(p)
+
+/* A 16-byte aligned store that bypasses the cache, and the fence that must follow a run of them. */
+#if defined(__x86_64__) && defined(__clang__)
+#define bt_stream(p, v) __builtin_nontemporal_store(v, (uint8_t __attribute__((vector_size(16))) *)(p))
+#define bt_stream_fence() __builtin_ia32_sfence()
+#elif defined(__x86_64__)
+typedef long long bt_words __attribute__((vector_size(16)));
+#define bt_stream(p, v) __builtin_ia32_movntdq((bt_words *)(p), (bt_words)(v))
+#define bt_stream_fence() __builtin_ia32_sfence()
+#else
+#define bt_stream(p, v) (*(v128 *)(p) = (v))
+#define bt_stream_fence()
+#endif
+
+/* The processor's own float16 conversions, eight elements at a time, where it has them. */
+#if defined(__F16C__)
+typedef short bt_halves BT_VECTOR(16);
+typedef float bt_floats BT_VECTOR(32);
+#define BT_HALF_LANES 8
+#define bt_narrow_floats(out, in) (*(bt_halves *)(out) = __builtin_ia32_vcvtps2ph256(*(const bt_floats *)(in), 0))
+#if defined(__clang__)
+#include <immintrin.h>
+#define bt_widen_halves(out, in) _mm256_storeu_ps(out, _mm256_cvtph_ps((__m128i)(*(const bt_halves *)(in))))
+#else
+#define bt_widen_halves(out, in) (*(bt_floats *)(out) = __builtin_ia32_vcvtph2ps256(*(const bt_halves *)(in)))
+#endif
+#else
+#define BT_HALF_LANES 0
+#define bt_widen_halves(out, in) (void)0
+#define bt_narrow_floats(out, in) (void)0
+#endif
 
 #if defined(__clang__)
 #define BT_SHUFFLE(type, a, b, ...) (v128) __builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__)
@@ -73,6 +105,12 @@ static inline double bt_from_bits64(uint64_t x) { return ((union { double f; uin
 #define bt_has_avx512() 0
 #endif
 
+#ifdef _SC_LEVEL3_CACHE_SIZE
+#define bt_last_cache_bytes() sysconf(_SC_LEVEL3_CACHE_SIZE)
+#else
+#define bt_last_cache_bytes() 0
+#endif
+
 #ifdef _OPENMP
 #include <omp.h>
 #define BT_THREADED 1
@@ -80,4 +118,5 @@ static inline double bt_from_bits64(uint64_t x) { return ((union { double f; uin
 #else
 #define BT_THREADED 0
 #define bt_stop_workers() 0
+#define omp_get_num_procs() 1
 #endif
