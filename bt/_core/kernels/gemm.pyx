@@ -127,7 +127,7 @@ cdef void multiply_panels(const Product* product, idx panel_step) noexcept nogil
                 for line in range(ceil_div(product.k * size, 64)):  # one row of A's next strip with each tile
                     prefetch(product.a.data + upcoming * product.a.row + 64 * line)
                 upcoming += 1
-            direct = dense and (width == columns or width * size == VECTOR_BYTES)
+            direct = dense and (width == columns or width * size % VECTOR_BYTES == 0 and width * size <= PANEL // 2)
             if not direct and addend.data != NULL:
                 memset(buffer, 0, sizeof(buffer))
                 copy_plane(buffer, PANEL, size, addend.data, addend.row, addend.column, rows, width, size)
