@@ -7,6 +7,7 @@ import argparse
 import importlib
 import sys
 import traceback
+from pathlib import Path
 
 import torch
 
@@ -35,6 +36,7 @@ def _parser():
     add("--list", action="store_true", help="only print the selected names")
     add("--table", action="store_true", help="run everything and rewrite the table in docs/compatibility.md")
     add("--time", action="store_true", help="time each operator beside PyTorch")
+    add("--listed", type=Path, help="with --time, a file of names in common use: time those alone, and fail if slower")
     add("--library", default="bt", help="the module to test; `torch` tests the run itself")
     return parser
 
@@ -70,8 +72,9 @@ def main():
     torch.set_num_threads(1)
     library = importlib.import_module(args.library)
     if args.time:
-        timing.print_times(names, library, args.timeout)
-        return 0
+        listed = timing.listed_operators(args.listed) if args.listed else set()
+        timed = [name for name in names if name in listed] if args.listed else names
+        return int(bool(timing.print_times(timed, library, selection, args.timeout, listed)))
 
     failures = known.load() if args.library == "bt" else []
     for pattern in (pattern for entry in failures for pattern in entry.names):

@@ -1,6 +1,13 @@
-"""Times each operator beside PyTorch, on one of its samples and on that sample tiled to a large size."""
+"""Times each operator beside PyTorch, on its largest sample and on that sample tiled to a large size.
 
+With `--sample`, seeded other samples are timed too, and the worst ratio at each size is the one shown.
+"""
+
+import contextlib
+import functools
 import math
+import random
+import re
 import time
 import warnings
 from dataclasses import replace
@@ -9,27 +16,38 @@ import numpy as np
 import torch
 from bt.compat.checker.bridge import freeze_array, map_tensors, tensors_in, thaw
 
+from .case import call_text
 from .isolation import Died, run_isolated
-from .operators import OPERATORS, frozen_sample, function_of, samples_of
+from .operators import OPERATORS, frozen_sample, samples_of
+from .rebinding import is_random, is_test_code, rebind, resolve
 from .scope import DTYPES
 
-LARGE_ELEMENTS, LARGE_SECONDS, ROUND_SECONDS, ROUNDS = 2**19, 0.005, 0.002, 5
+LARGE_ELEMENTS, LARGE_SECONDS, ROUND_SECONDS, ROUNDS = 2**19, 0.003, 0.0004, 7
 
 
 def _size(inputs):
     return max((math.prod(tensor.shape) for tensor in tensors_in(inputs)), default=0)
 
 
-def _bound(call, library, inputs):
-    arguments = thaw(inputs, library)[0]
-    return lambda: call(library, *arguments)
+def _callee(op, library):
+    """The function itself, looked up before the clock starts. Test wrappers that only seed it are left out."""
+    if is_random(op.op) or not is_test_code(op.op):
+        with contextlib.suppress(AttributeError):
+            return resolve(library, f"Tensor.{op.name}" if op.op is getattr(torch.Tensor, op.name, None) else op.name)
+    return rebind(op.op, library)
+
+
+def _bound(op, library, inputs):
+    x, args, kwargs = thaw(inputs, library)[0]
+    return functools.partial(_callee(op, library), x, *args, **kwargs)
 
 
 def _seconds(run, repeats=1):
-    start = time.perf_counter()
+    """By this thread's CPU time, which other work on the machine does not add to."""
+    start = time.thread_time()
     for _ in range(repeats):
         run()
-    return (time.perf_counter() - start) / repeats
+    return max(time.thread_time() - start, 1e-7) / repeats
 
 
 def _doubled(inputs, axes, first_only):
@@ -42,7 +60,7 @@ def _doubled(inputs, axes, first_only):
     return (map_tensors(double, inputs[0]), *inputs[1:]) if first_only else map_tensors(double, inputs)
 
 
-def _enlarged(call, inputs):
+def _enlarged(op, inputs):
     """Keep doubling in the first way that PyTorch accepts: every axis, or else the leading one."""
     for axes, first_only in ((slice(None), False), (slice(1), False), (slice(1), True), (slice(-1, None), True)):
         large, seconds = inputs, 0
@@ -51,7 +69,10 @@ def _enlarged(call, inputs):
                 bigger = _doubled(large, axes, first_only)
                 if _size(bigger) == _size(large):
                     break
-                large, seconds = bigger, _seconds(_bound(call, torch, bigger))
+                large, run = bigger, _bound(op, torch, bigger)
+                seconds = _seconds(run)
+                if seconds >= LARGE_SECONDS:  # a first call may only have been slow to start
+                    seconds = _seconds(run)
             else:
                 return large
         except (RuntimeError, ValueError, IndexError, AssertionError):
@@ -59,46 +80,81 @@ def _enlarged(call, inputs):
     return None
 
 
-def _race(call, library, inputs):
+def _race(op, library, inputs):
     """The best seconds a call of (library, PyTorch), taking turns."""
-    runs = [_bound(call, each, inputs) for each in (library, torch)]
+    runs = [_bound(op, each, inputs) for each in (library, torch)]
     repeats = [math.ceil(ROUND_SECONDS / min(_seconds(run), _seconds(run))) for run in runs]
     rounds = [[_seconds(run, count) for run, count in zip(runs, repeats, strict=True)] for _ in range(ROUNDS)]
     return [min(column) for column in zip(*rounds, strict=True)]
 
 
-def _time_operator(name, library, leave_note):
+def _worst(op, library, cases):
+    """(seconds, PyTorch's seconds, the call) for the case with the lowest ratio."""
+    races = [
+        (*_race(op, library, inputs), call_text(op.name, (inputs[0], *inputs[1]), inputs[2]))
+        for inputs in filter(None, cases)
+    ]
+    return min(races, key=lambda race: race[1] / race[0], default=None)
+
+
+def _time_operator(name, library, selection, leave_note):
     warnings.simplefilter("ignore")
     # Two thread pools in one process would fight over the cores.
     library.set_num_threads(1)
     torch.set_num_threads(1)
     op = OPERATORS[name]
-    dtype = next(dtype for dtype in DTYPES if getattr(torch, dtype) in op.supported_dtypes("cpu"))
-    call = function_of(op)
-    small = max(filter(None, map(frozen_sample, samples_of(op, dtype))), key=_size)
+    dtype = next(dtype for dtype in (*selection.dtypes, *DTYPES) if getattr(torch, dtype) in op.supported_dtypes("cpu"))
+    samples = sorted(filter(None, map(frozen_sample, samples_of(op, dtype))), key=_size)
+    others = [sample for sample in samples[:-1] if _size(sample) or not _size(samples[-1])]
+    drawn = random.Random(selection.seed).sample(others, min((selection.sample or 1) - 1, len(others)))
+    small = [samples[-1], *drawn]
     leave_note("timing")
     try:
-        return [inputs and _race(call, library, inputs) for inputs in (small, _enlarged(call, small))]
+        return [_worst(op, library, cases) for cases in (small, [_enlarged(op, inputs) for inputs in small])]
     except Exception as error:
         return Died(type(error).__name__, str(error))
 
 
-def print_times(names, library, timeout):
-    """Ratios are PyTorch's time over bt's, on one thread. The small one includes this harness's own call."""
+def listed_operators(path):
+    """The entries for a file whose lines start with names such as `torch.cat`, `torch.Tensor.mul` or `torch.nn.GELU`."""
+
+    def key(name):
+        return name.rpartition(".")[2].replace("_", "").lower()
+
+    lines = path.read_text().splitlines()
+    used = {
+        key(line.split()[0]) for line in lines if re.match(r"torch\.(Tensor\.|nn\.(functional\.)?)?\w+(\s|$)", line)
+    }
+    return {
+        name
+        for name, op in OPERATORS.items()
+        if re.fullmatch(r"(nn\.functional\.)?\w+", op.name) and key(op.name) in used
+    }
+
+
+def print_times(names, library, selection, timeout, listed=()):
+    """Ratios are PyTorch's time over bt's, on one thread. Returns the `listed` operators that are slower."""
     ratios = {"small": {}, "large": {}}
     names = [name for name in names if name in OPERATORS]
-    for name, result in run_isolated(lambda name, note: _time_operator(name, library, note), names, 1, timeout):
+    for name, result in run_isolated(
+        lambda name, note: _time_operator(name, library, selection, note), names, 1, timeout
+    ):
         if isinstance(result, Died):
             print(f"{name:44} not timed: {result.how}: {' '.join(result.note.split())[:100]}")
             continue
-        cells = []
+        cells, losses = [], []
         for size, times in zip(ratios, result, strict=True):
             if times:
                 ratio = ratios[size][name] = times[1] / times[0]
                 cells.append(f"{size} {times[0] * 1e6:9.1f} vs {times[1] * 1e6:9.1f} us {ratio:6.2f}x")
-        print(f"{name:44}", "   ".join(cells))
+                losses += [f"\n    {times[2]:.200}"] * (ratio < 1)
+        print(f"{name:43}{'*' if name in listed else ' '}", "   ".join(cells) + "".join(losses), flush=True)
     for size, found in ratios.items():
         if found:
             slow = " ".join(name for name, ratio in found.items() if ratio < 0.5) or "none"
             mean = math.exp(np.mean(np.log(list(found.values()))))
             print(f"{size}: geometric mean {mean:.2f}x over {len(found)} operators; under 0.5x: {slow}")
+    behind = sorted({name for found in ratios.values() for name in found if name in listed and found[name] < 1})
+    if listed:
+        print("listed (*) and slower than PyTorch:", *behind or ["none"])
+    return behind
