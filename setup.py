@@ -92,8 +92,10 @@ class Build(build_ext):
         openmp, openmp_link = next((flags for flags in OPENMP_FLAGS if self.accepts(*flags, "omp.h")), ([], []))
         if not openmp:
             print("bt: the compiler has no OpenMP, so this build runs on one thread", file=sys.stderr)
+        direct_calls = ["-fno-plt"] if self.accepts(["-fno-plt"]) else []
         tuning = GCC_KERNEL_FLAGS if self.accepts(GCC_KERNEL_FLAGS) else []
         for module in self.extensions:
+            module.extra_compile_args += direct_calls
             if module.name.startswith(KERNELS):
                 module.extra_compile_args += tuning
             elif module.name.endswith(".threads"):

@@ -19,6 +19,17 @@ def fused(function: Callable[..., Any]) -> Any:
     return operator
 
 
+def fused_with(**rules: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """As `fused`, for a holomorphic formula with rules of its own, which keep second derivatives in few loops."""
+
+    def declare(function: Callable[..., Any]) -> Any:
+        operator = Pointwise(function, rules, body=True, holomorphic=True, formula=function.__name__.lstrip("_"))
+        operator.__code__ = function.__code__
+        return operator
+
+    return declare
+
+
 @fused
 def scaled_product(grad: Tensor, factor: Operand, scale: Operand) -> Tensor:
     return grad * (factor * scale)

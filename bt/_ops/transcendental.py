@@ -11,7 +11,7 @@ import bt._core.kernels.transcendental  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import Operand, pointwise, public, selector
-from bt._ops.fused import fused, scaled_product
+from bt._ops.fused import fused, fused_with, scaled_product
 
 LOG_2 = math.log(2)
 ANALYTIC = {"floating": True, "holomorphic": True}
@@ -103,7 +103,10 @@ def xlogy(input: Operand, other: Operand) -> Any:
     """`input * log(other)`, but zero where `input` is zero and `other` is not NaN."""
 
 
-@fused
+@fused_with(
+    grad=lambda grad, result: _sigmoid_backward(grad, result),
+    result=lambda grad, grad_, result: scaled_product(grad * grad_, result - 0.5, -2),
+)
 def _sigmoid_backward(grad: Tensor, result: Tensor) -> Tensor:
     return grad * (1 - result) * result
 

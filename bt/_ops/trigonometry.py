@@ -11,7 +11,7 @@ import bt._core.kernels.trigonometry  # noqa: F401  (lists its formulas)
 from bt._core.tensor import Tensor
 from bt._ops.comparison import where
 from bt._ops.declare import pointwise, public, selector
-from bt._ops.fused import fused, scaled_product
+from bt._ops.fused import fused_with, scaled_product
 from bt._ops.transcendental import ANALYTIC
 
 
@@ -80,7 +80,10 @@ def cosh(input: Tensor) -> Any:
     """The hyperbolic cosine of each element."""
 
 
-@fused
+@fused_with(
+    grad=lambda grad, result: _tanh_backward(grad, result),
+    result=lambda grad, grad_, result: scaled_product(grad * grad_, result, -2),
+)
 def _tanh_backward(grad: Tensor, result: Tensor) -> Tensor:
     return grad * (1 - result * result)
 

@@ -59,7 +59,7 @@ cdef inline void tile(int rows, int vectors, idx k, Matrix a, const vec* b, idx 
     cdef const char* lower = a.data + 3 * a.row
     cdef int i, j
     for i in range(rows):
-        prefetch(c + i * c_row + PANEL - 1)
+        prefetch(c + i * c_row + vectors * VECTOR_BYTES - 1)
         for j in range(vectors):
             bt_zero(sums[i][j])
     for _ in range(k):
@@ -325,11 +325,16 @@ cdef void multiply_parts(void* job_, idx begin, idx end, char* scratch) noexcept
             multiply_by(job.method, &part, scratch)
 
 
-cdef idx column_parts(idx m, idx n, int size, idx threads) noexcept nogil:
-    """The split of C whose largest part takes least. Packing B counts as some more rows, and reading A as columns."""
-    cdef idx columns = PANEL // size, best = 1, least = -1, parts
+cdef idx column_parts(idx m, idx n, idx k, int size, idx threads) noexcept nogil:
+    """The split of C whose largest part takes least.
+
+    Packing B counts as some more rows. Threads that share rows of C take each other's cache lines on every pass over
+    it, which counts as some more columns.
+    """
+    cdef idx columns = PANEL // size, sharing = 6000 // min(k, <idx>DEPTH), best = 1, least = -1, parts
     for parts in range(1, threads + 1):
-        work = (ceil_div(m, threads // parts) + 8) * (ceil_div(ceil_div(n, parts), columns) * columns + 4)
+        width = ceil_div(ceil_div(n, parts), columns) * columns + (sharing if parts > 1 else 0)
+        work = (ceil_div(m, threads // parts) + 8) * width
         if least < 0 or work < least:
             best, least = parts, work
     return best
@@ -354,6 +359,6 @@ cdef int multiply_batches(const Product* product, Axis* batches, int rank) excep
     cdef idx threads = threads_for(count * m * n, cost)
     job.row_parts = job.column_parts = 1
     if count < 8 * threads and count % threads:
-        job.column_parts = column_parts(m, n, product.size, threads) if job.method == PACKED else threads
+        job.column_parts = column_parts(m, n, product.k, product.size, threads) if job.method == PACKED else threads
         job.row_parts = threads // job.column_parts
     return parallel_for(multiply_parts, &job, count * job.row_parts * job.column_parts, cost, GEMM_SCRATCH)
