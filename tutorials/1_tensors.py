@@ -115,7 +115,7 @@ print(array)
 # ## When a view is impossible
 #
 # Row by row, `x.T` reads cells 0, 4, 8, 1, 5, ... No single stride makes that walk, so `view` refuses to flatten it.
-# `reshape` gives a view when it can and a copy when it cannot; `contiguous` copies unless the rows are already in order.
+# `reshape` gives a view when it can and a copy when it cannot; `contiguous` copies unless the rows are in order.
 
 # %%
 try:

@@ -64,7 +64,9 @@ def draw_backward(result: torch.Tensor, **leaves: torch.Tensor) -> None:
     _, axes = plt.subplots(figsize=(6.5, 6), layout="constrained")
     boxes = {}
     for node, place in places.items():
-        label, colour = (names[id(node.variable)], "gold") if hasattr(node, "variable") else (node.name(), "lightblue")
+        is_leaf = hasattr(node, "variable")
+        label = names[id(node.variable)] if is_leaf else node.name().removesuffix("Backward0").lower()
+        colour = "gold" if is_leaf else "lightblue"
         boxes[node] = axes.text(*place, label, ha="center", va="center", bbox={"boxstyle": "round", "fc": colour})
     for node, start in places.items():
         for (source, _), gradient in zip(node.next_functions, passed_on.get(node, ())):
