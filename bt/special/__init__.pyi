@@ -1,0 +1,68 @@
+# Written by `python -m tools.write_stubs`; do not edit.
+# fmt: off
+# ruff: noqa: E501, E741, E743, F811, I001
+# mypy: disable-error-code="override"
+
+from . import bessel as bessel, polynomials as polynomials, probability as probability
+from bt._core.dtypes import DType
+from bt._core.tensor import Tensor
+from bt._ops.declare import Number
+from collections.abc import Iterable
+from typing import Any
+
+def airy_ai(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The Airy function Ai. Needs SciPy."""
+def bessel_j0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The Bessel function J0. Needs SciPy."""
+def bessel_j1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The Bessel function J1. Needs SciPy."""
+def bessel_y0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The Bessel function Y0. Needs SciPy."""
+def bessel_y1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The Bessel function Y1. Needs SciPy."""
+def chebyshev_polynomial_t(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The Chebyshev polynomial T of degree `n`, at `x`."""
+def chebyshev_polynomial_u(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The Chebyshev polynomial U of degree `n`, at `x`."""
+def chebyshev_polynomial_v(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The Chebyshev polynomial V of degree `n`, at `x`."""
+def chebyshev_polynomial_w(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The Chebyshev polynomial W of degree `n`, at `x`."""
+def digamma(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The derivative of `lgamma`."""
+def entr(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`-input * log(input)`: zero at zero, and minus infinity below it."""
+def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The error function."""
+def erfc(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`1 - erf(input)`, accurate where that is small."""
+def erfcx(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`exp(input ** 2) * erfc(input)`, without overflow on the way."""
+def erfinv(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The inverse of `erf`."""
+def exp2(input: Tensor, *, out: Tensor | None = None) -> Tensor: """2 to the power of each element."""
+def expit(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The logistic function, `1 / (1 + exp(-input))`."""
+def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`exp(input) - 1`, accurate near zero."""
+def gammainc(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor: """The regularised lower incomplete gamma function. Needs SciPy."""
+def gammaincc(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor: """The regularised upper incomplete gamma function. Needs SciPy."""
+def gammaln(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The logarithm of the gamma function's magnitude."""
+def hermite_polynomial_h(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The physicists' Hermite polynomial of degree `n`, at `x`."""
+def hermite_polynomial_he(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The probabilists' Hermite polynomial of degree `n`, at `x`."""
+def i0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function of the first kind and order 0."""
+def i0e(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`exp(-|input|) * i0(input)`."""
+def i1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function of the first kind and order 1."""
+def i1e(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`exp(-|input|) * i1(input)`."""
+def laguerre_polynomial_l(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The Laguerre polynomial of degree `n`, at `x`."""
+def legendre_polynomial_p(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The Legendre polynomial of degree `n`, at `x`."""
+def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`log(1 + input)`, accurate near zero."""
+def log_ndtr(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`log(ndtr(input))`, accurate in both tails."""
+def log_softmax(input: Tensor, dim: int, dtype: DType | None = None, *, out: Tensor | None = None) -> Tensor: """The logarithm of softmax, accurate even where softmax underflows."""
+def logit(input: Tensor, eps: float | None = None, *, out: Tensor | None = None) -> Tensor: """The inverse of `sigmoid`, of the input clamped to `[eps, 1 - eps]` if `eps` is given."""
+def logsumexp(input: Tensor, dim: int | Iterable[int] | None, keepdim: bool = False, *, out: Tensor | None = None) -> Tensor: """`log(sum(exp(input)))` along some axes, without overflow."""
+def modified_bessel_i0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function of the first kind and order 0."""
+def modified_bessel_i1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function of the first kind and order 1."""
+def modified_bessel_k0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function K0. Needs SciPy."""
+def modified_bessel_k1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function K1. Needs SciPy."""
+def multigammaln(input: Tensor, p: int, *, out: Tensor | None = None) -> Tensor: """The logarithm of the multivariate gamma function of dimension `p`."""
+def ndtr(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The standard normal distribution function."""
+def ndtri(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The inverse of `ndtr`."""
+def polygamma(n: int, input: Tensor, *, out: Tensor | None = None) -> Tensor: """The nth derivative of `digamma`."""
+psi = digamma
+def round(input: Tensor, *, decimals: int = 0, out: Tensor | None = None) -> Tensor: """Each element rounded to `decimals` places, with halves going to the even neighbour."""
+def scaled_modified_bessel_k0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function K0, times `exp(input)`. Needs SciPy."""
+def scaled_modified_bessel_k1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The modified Bessel function K1, times `exp(input)`. Needs SciPy."""
+def shifted_chebyshev_polynomial_t(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The shifted Chebyshev polynomial T of degree `n`, at `x`."""
+def shifted_chebyshev_polynomial_u(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The shifted Chebyshev polynomial U of degree `n`, at `x`."""
+def shifted_chebyshev_polynomial_v(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The shifted Chebyshev polynomial V of degree `n`, at `x`."""
+def shifted_chebyshev_polynomial_w(x: Any, n: Any, *, out: Tensor | None = None) -> Tensor: """The shifted Chebyshev polynomial W of degree `n`, at `x`."""
+def sinc(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`sin(pi * input) / (pi * input)`, and 1 at zero."""
+def softmax(input: Tensor, dim: int, dtype: DType | None = None, *, out: Tensor | None = None) -> Tensor: """Exponentials, scaled so that they sum to one along an axis."""
+def spherical_bessel_j0(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`sin(input) / input`, and its limits at zero and infinity."""
+def xlog1py(input: Any, other: Any, *, out: Tensor | None = None) -> Tensor: """`input * log1p(other)`, but zero where `input` is zero and `other` is not NaN."""
+def xlogy(input: Tensor | Number, other: Tensor | Number, *, out: Tensor | None = None) -> Tensor: """`input * log(other)`, but zero where `input` is zero and `other` is not NaN."""
+def zeta(input: Tensor | Number, other: Tensor | Number, *, out: Tensor | None = None) -> Tensor: """The Hurwitz zeta function: the sum of `(k + other) ** -input` over all natural numbers k."""
