@@ -331,10 +331,10 @@ cdef idx column_parts(idx m, idx n, idx k, int size, idx threads) noexcept nogil
     Packing B counts as some more rows. Threads that share rows of C take each other's cache lines on every pass over
     it, which counts as some more columns.
     """
-    cdef idx columns = PANEL // size, sharing = 6000 // min(k, <idx>DEPTH), best = 1, least = -1, parts
+    cdef idx columns = PANEL // size, sharing = 2000 // min(k, <idx>DEPTH), best = 1, least = -1, parts
     for parts in range(1, threads + 1):
         width = ceil_div(ceil_div(n, parts), columns) * columns + (sharing if parts > 1 else 0)
-        work = (ceil_div(m, threads // parts) + 8) * width
+        work = (ceil_div(m, threads // parts) + 12) * width
         if least < 0 or work < least:
             best, least = parts, work
     return best
