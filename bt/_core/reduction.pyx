@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from bt._core.copying cimport copy_as, dense, fill, write_copy
 from bt._core.dtypes cimport COMPLEX, FLOATING, DType, checked_dtype, dtype_of
-from bt._core.kernels.elements cimport FLOAT32, FLOAT64, INT64, MAX_RANK, UINT64, idx, widened
+from bt._core.kernels.elements cimport BOOL, FLOAT32, FLOAT64, INT64, MAX_RANK, UINT8, UINT64, idx, widened
 from bt._core.kernels.reduce cimport (
     MAGNITUDES, MAXIMUM, MINIMUM, PRODUCT, SQUARES, SUM, Fibers, Fold, accumulator_of, continuation_of, fold_fibers,
     locate_extremes,
@@ -27,12 +27,17 @@ cdef uint64_t axes_mask(object dims, int rank) except? 0:
     return mask
 
 
-cdef TensorBase foldable(TensorBase tensor):
-    """The tensor in a dtype that the kernel has loops for."""
-    cdef int code = INT64 if tensor.dtype.code == UINT64 else widened(tensor.dtype.code)
+cdef inline int folded_code(int code) noexcept:
+    """The type that the kernel reads these bits as."""
+    return INT64 if code == UINT64 else UINT8 if code == BOOL else code
+
+
+cdef TensorBase foldable(TensorBase tensor, bint widen):
+    """The tensor aligned and, on request, in a dtype that the kernel has loops of its own for."""
+    cdef DType wider = dtype_of(widened(folded_code(tensor.dtype.code)))
     check_convertible(tensor.dtype.code)
-    if dtype_of(code).itemsize != tensor.dtype.itemsize or <size_t>data_of(tensor) & (tensor.dtype.itemsize - 1):
-        return copy_as(tensor, dtype_of(code))
+    if widen and wider.itemsize != tensor.dtype.itemsize or <size_t>data_of(tensor) & (tensor.dtype.itemsize - 1):
+        return copy_as(tensor, wider)
     return tensor
 
 
@@ -58,7 +63,7 @@ cdef uint64_t describe(TensorBase tensor, const int* order, uint64_t mask, Fiber
     fibers.inner, fibers.length, fibers.outer, fibers.step, fibers.outer_step = (
         sizes[0], sizes[1], sizes[2], steps[1], steps[2])
     fibers.data = tensor.memory.data + tensor.offset * tensor.dtype.itemsize
-    fibers.code, fibers.centers = INT64 if tensor.dtype.code == UINT64 else widened(tensor.dtype.code), NULL
+    fibers.code, fibers.centers = folded_code(tensor.dtype.code), NULL
     if steps[0 if sizes[0] > 1 else 1] != 1:
         return 0
     return folded or mask
@@ -124,14 +129,14 @@ cdef TensorBase fold_axes(Fold fold, TensorBase tensor, uint64_t mask, DType dty
         return sum_complex(fold, tensor, mask, dtype, divisor)
     if (fold == SQUARES or fold == MAGNITUDES) and tensor.dtype.kind != FLOATING:
         raise TypeError(f"this fold needs floats, not {tensor.dtype}")
-    tensor = foldable(tensor)
+    tensor = foldable(tensor, False)
     while True:
         tensor = arranged(tensor, order, mask, &fibers, &folded)
         last = True
         for i in range(tensor.rank):
             last &= tensor.sizes[i] == 1 or not (mask & ~folded) >> i & 1
         if centers is not None:
-            spread = new_reduced(tensor, folded, order, tensor.dtype)
+            spread = new_reduced(tensor, folded, order, dtype_of(widened(fibers.code)))
             write_copy(spread, centers)
             fibers.centers, centers = data_of(spread), None
         result = new_reduced(tensor, folded, order, dtype if last else dtype_of(accumulator_of(fibers.code)))
@@ -262,7 +267,7 @@ def extremes(Fold fold, tensor, dim, bint keepdim=False):
     if source.count == 0 or is_meta(source):
         values, positions = new_reduced(source, mask, NULL, dtype), new_reduced(source, mask, NULL, dtype_of(INT64))
     else:
-        source = arranged(foldable(source), order, mask, &fibers, &folded)
+        source = arranged(foldable(source, True), order, mask, &fibers, &folded)
         values = new_reduced(source, mask, order, source.dtype)
         positions = new_reduced(source, mask, order, dtype_of(INT64))
         locate_extremes(fold, &fibers, data_of(values), <int64_t*>data_of(positions))

@@ -97,3 +97,26 @@ def test_named_results():
     result = pickle.loads(pickle.dumps(bt.tensor([[1, 3]]).max(1)))
     assert type(result) is bt.return_types.max and result.indices.tolist() == [1]
     assert repr(result) == "torch.return_types.max(\nvalues=tensor([3]),\nindices=tensor([1]))"
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "int8", "int16"])
+@pytest.mark.parametrize("shape", [(70, 9), (3, 9001), (75, 1100), (5, 700, 13), (400, 5, 7)])
+def test_narrow_dtypes_fold_as_their_wide_copies(dtype, shape):
+    whole = bt.from_numpy(np.random.default_rng(0).integers(-9, 10, shape)).to(getattr(bt, dtype))
+    for x in (whole, whole[..., 1:], whole[::2], whole.transpose(0, -1)):
+        for dim in (*range(x.ndim), (0, -1), None):
+            assert bt.equal(x.sum(dim), x.double().sum(dim).to(x.sum().dtype))
+            assert bt.equal(x.amax(dim or 0), x.double().amax(dim or 0).to(x.dtype))
+            if x.is_floating_point():
+                bt.testing.assert_close(x.var(dim), x.double().var(dim).to(x.dtype))
+    assert_same_bits(lambda: [(whole / 7).bfloat16().sum(dim).float() for dim in (0, -1, None)])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "bfloat16"])
+@pytest.mark.parametrize("largest", [True, False])
+def test_topk_is_the_start_of_the_stable_sort(dtype, largest):
+    x = bt.from_numpy(np.random.default_rng(0).standard_normal((8, 1003))).to(getattr(bt, dtype))
+    x[1], x[2], x[3, ::97], x[4, 3:], x[5, 5:] = x[1].round(), 0, math.nan, math.nan, -math.inf
+    x[2, ::3], x[6, ::2], x[7] = -0.0, math.inf, x[7].sort().values
+    for rows, k in ((x, 1), (x, 5), (x, 40), (x, 125), (x[:, :128], 16)):
+        assert bt.equal(rows.topk(k, largest=largest).indices, rows.argsort(descending=largest)[:, :k])

@@ -3,16 +3,18 @@
 Every element becomes an unsigned key in the order wanted. A key and its position are packed into one word, so a
 plain vector sort of words gives the stable order.
 """
+from libc.math cimport INFINITY
 from libc.stdint cimport UINT64_MAX, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from bt._core.kernels.cast cimport convert
-from bt._core.kernels.elements cimport FLOAT32, FLOAT64, INT32, INT64, UINT64, item_size
+from bt._core.kernels.elements cimport FLOAT32, FLOAT64, INT32, INT64, UINT64, item_size, real
 from bt._core.runtime.threads cimport Task, parallel_for
 from bt._core.runtime.vector cimport bits64, from_bits64
 
 cdef extern from * nogil:
     int leading_zeros "__builtin_clzll"(uint64_t word)
+    int trailing_zeros "__builtin_ctzll"(uint64_t word)
 
 ctypedef fused cell:
     uint8_t
@@ -28,6 +30,7 @@ ctypedef fused searchable:
 
 cdef enum:
     SHORT = 16  # rows up to this length are ordered by counting
+    SIFTED = 128  # rows of floats from this length are sifted, if few of their elements are wanted
     ABREAST = 8  # searches that run together, so that their loads overlap
 
 
@@ -35,20 +38,27 @@ cdef inline int bit_length(uint64_t word) noexcept nogil:
     return 64 - leading_zeros(word) if word else 0
 
 
-cdef void load_keys(const Ordering* job, const char* data, idx count, uint64_t* keys) noexcept nogil:
-    cdef uint64_t sign = (<uint64_t>1) << 63, flip = UINT64_MAX if job.descending else 0, word
+cdef inline uint64_t key_of(double x) noexcept nogil:
+    cdef uint64_t word = bits64(x + 0.0)  # both zeros get one key
+    return word ^ (<uint64_t>(<int64_t>word >> 63) | (<uint64_t>1) << 63)
+
+
+cdef inline double value_of(uint64_t key) noexcept nogil:
+    return from_bits64(key ^ (<uint64_t>(<int64_t>~key >> 63) | (<uint64_t>1) << 63))
+
+
+cdef void load_keys(const Ordering* job, const void* data, int code, idx count, uint64_t* keys) noexcept nogil:
+    cdef uint64_t sign = (<uint64_t>1) << 63, flip = UINT64_MAX if job.descending else 0
     cdef double x
-    convert(count, keys, FLOAT64 if job.floating else INT64, data, job.code)
+    convert(count, keys, FLOAT64 if job.floating else INT64, data, code)
     if not job.floating:
-        flip ^= 0 if job.code == UINT64 else sign
+        flip ^= 0 if code == UINT64 else sign
         for i in range(count):
             keys[i] ^= flip
         return
     for i in range(count):
-        x = from_bits64(keys[i]) + 0.0  # both zeros get one key
-        word = bits64(x)
-        word ^= <uint64_t>(<int64_t>word >> 63) | sign
-        keys[i] = (word if x == x else UINT64_MAX) ^ flip
+        x = from_bits64(keys[i])
+        keys[i] = (key_of(x) if x == x else UINT64_MAX) ^ flip
 
 
 cdef void order_by_counting(const uint64_t* keys, idx n, uint64_t* restrict order) noexcept nogil:
@@ -136,13 +146,13 @@ cdef uint64_t bound_on_least(WordSort sort, const uint64_t* keys, idx n, idx cou
     return key_at(sort, spare, groups, count - 1)
 
 
-cdef void pick_leading(const Ordering* job, uint64_t* keys, uint64_t* spare, int64_t* out) noexcept nogil:
-    cdef idx n = job.length, kept = 0, ties = job.count, i
+cdef void pick_leading(const Ordering* job, uint64_t* keys, idx n, uint64_t* spare, int64_t* out) noexcept nogil:
+    cdef idx kept = 0, ties = job.count, i
     cdef uint64_t* order = spare + n
     cdef uint64_t bound, key
     if job.count == n:
         order_keys(job.sort, keys, n, <uint64_t*>out)
-    elif n <= SHORT or 2 * job.count > n:
+    elif n <= 2 * SHORT or 2 * job.count > n:
         order_keys(job.sort, keys, n, order)
         memcpy(out, order, job.count * sizeof(int64_t))
     else:
@@ -156,6 +166,60 @@ cdef void pick_leading(const Ordering* job, uint64_t* keys, uint64_t* spare, int
         order_keys(job.sort, keys, kept, order)
         for i in range(job.count):
             out[i] = spare[order[i]]
+
+
+cdef inline bint is_sifted(const Ordering* job) noexcept nogil:
+    return job.pick == LEADING and job.floating and job.length >= max(<idx>SIFTED, 8 * job.count)
+
+
+cdef inline const float* as_floats(const char* row, int code, idx n, float* room) noexcept nogil:
+    if code == FLOAT32:
+        return <const float*>row
+    convert(n, room, FLOAT32, row, code)
+    return room
+
+
+cdef real bar_to_pass(const Ordering* job, const real* row, real sign, real* restrict best,
+                      uint64_t* keys) noexcept nogil:
+    """As `bound_on_least`, for floats times a sign. NaNs count for nothing."""
+    cdef idx n = job.length, groups = (4 * job.count + 31) // 32 * 32, done = 0, j
+    cdef real x
+    for j in range(groups):
+        best[j] = INFINITY
+    while done < n:
+        for j in range(min(groups, n - done)):
+            x = sign * row[done + j]
+            best[j] = x if x < best[j] else best[j]
+        done += groups
+    for j in range(groups):
+        keys[j] = key_of(best[j])
+    return <real>value_of(key_at(job.sort, keys, groups, job.count - 1))
+
+
+cdef void pick_by_sifting(const Ordering* job, const real* row, uint64_t* scratch, int64_t* out) noexcept nogil:
+    """Sifts the floats themselves with vectors, so that only the few that are left become keys."""
+    cdef idx n = job.length, kept = 0, i
+    cdef uint64_t* places = scratch + 3 * n
+    cdef real* passed = <real*>(scratch + 4 * n)
+    cdef uint8_t* flags = <uint8_t*>scratch
+    cdef real sign = -1 if job.descending else 1, bar = bar_to_pass(job, row, sign, passed, scratch)
+    cdef uint64_t word
+    scratch[n // 8] = 0
+    for i in range(n):
+        flags[i] = not sign * row[i] > bar
+    for i in range((n + 7) // 8):
+        word = scratch[i]
+        while word:
+            places[kept] = 8 * i + (trailing_zeros(word) >> 3)
+            passed[kept] = row[places[kept]]
+            kept, word = kept + 1, word & (word - 1)
+    if kept < job.count:  # only if another thread has changed the row
+        kept = job.count
+        memset(places, 0, kept * sizeof(uint64_t))
+    load_keys(job, passed, FLOAT32 if real is float else FLOAT64, kept, scratch)
+    pick_leading(job, scratch, kept, scratch + n, out)
+    for i in range(job.count):
+        out[i] = places[out[i]]
 
 
 cdef idx pick_ranked(const Ordering* job, const uint64_t* keys, uint64_t* spare) noexcept nogil:
@@ -205,6 +269,7 @@ cdef inline idx rows_in_batch(const Ordering* job) noexcept nogil:
 cdef void pick_task(const Ordering* job, idx begin, idx end, uint64_t* scratch) noexcept nogil:
     cdef idx n = job.length, picked = job.count if job.pick == LEADING else 1, batch = rows_in_batch(job), left = 0
     cdef int size = item_size(job.code)
+    cdef bint sifts = is_sifted(job)
     cdef uint64_t* keys = scratch
     cdef uint64_t* spare = scratch + batch * n
     cdef int64_t* positions
@@ -213,11 +278,16 @@ cdef void pick_task(const Ordering* job, idx begin, idx end, uint64_t* scratch) 
     for item in range(begin, end):
         row, values = job.data + item * n * size, job.values + item * picked * size
         positions = job.positions + item * picked
-        if left == 0:
+        if left == 0 and not sifts:
             keys, left = scratch, min(batch, end - item)
-            load_keys(job, row, left * n, keys)
-        if job.pick == LEADING:
-            pick_leading(job, keys, spare, positions)
+            load_keys(job, row, job.code, left * n, keys)
+        if sifts:
+            if size == 8:
+                pick_by_sifting(job, <const double*>row, scratch, positions)
+            else:
+                pick_by_sifting(job, as_floats(row, job.code, n, <float*>(scratch + 5 * n)), scratch, positions)
+        elif job.pick == LEADING:
+            pick_leading(job, keys, n, spare, positions)
         else:
             positions[0] = pick_mode(job, keys, spare) if job.pick == MODE else pick_ranked(job, keys, spare)
         keys, left = keys + n, left - 1
@@ -235,6 +305,8 @@ cdef int pick_from_rows(Ordering* job) except -1:
     """Rows hold from 1 to 2^32 elements, and `count` is from 1 to their length."""
     cdef idx spare = 1 if job.pick != LEADING else 0 if job.count == job.length else 2
     cdef double cost = job.rows * job.length * (10.0 if job.count == job.length or job.pick == MODE else 3.0)
+    if is_sifted(job):
+        spare, cost = 5, cost / 6
     return parallel_for(<Task>pick_task, job, job.rows, cost,
                         (rows_in_batch(job) + spare) * job.length * sizeof(uint64_t))
 

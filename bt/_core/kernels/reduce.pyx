@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport (
-    FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, idx, item_size, number,
+    FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, idx, item_size, number, widened,
 )
 from bt._core.runtime.memory cimport allocate, release
 from bt._core.runtime.threads cimport Task, parallel_for
@@ -33,6 +33,7 @@ cdef enum:
     BATCH = 256  # contiguous fibers converted to the output dtype together
     ENOUGH_ITEMS = 32  # with fewer fibers than this, long ones are cut into pieces for the threads
     PIECE = 16384
+    CONVERTED = 4096  # elements of a dtype with no loops that are widened together, or DEPTH rows if more
     SEARCHED = 512  # the block in which the position of an extreme is looked for
 
 cdef struct Job:
@@ -43,10 +44,11 @@ cdef struct Job:
     int out_code
     double divisor
     int64_t* positions
+    Task task
 
 
 cdef int accumulator_of(int code) noexcept nogil:
-    return FLOAT64 if code == FLOAT32 or code == FLOAT64 else INT64
+    return FLOAT64 if widened(code) == FLOAT32 or code == FLOAT64 else INT64
 
 
 cdef Fold continuation_of(Fold fold) noexcept nogil:
@@ -348,42 +350,76 @@ cdef void locate_task(const Job* job, idx begin, idx end, number* _scratch) noex
         locate_items(MINIMUM, job, begin, end, <const number*>job.fibers.data)
 
 
+cdef void fold_widened(const Job* job, idx begin, idx end, char* scratch) noexcept nogil:
+    """Widens an item, or several that are whole small planes, and folds that copy while it is in cache."""
+    cdef const Fibers* fibers = &job.fibers
+    cdef Job part = job[0]
+    cdef int code = widened(fibers.code), size = item_size(fibers.code)
+    cdef idx across = ceil_div(fibers.inner, WIDTH), planes, plane, piece, column, rows, width, together, i
+    while begin < end:
+        plane, piece, column = begin // across // job.pieces, begin // across % job.pieces, begin % across * WIDTH
+        rows, width = min(job.piece, fibers.length - piece * job.piece), min(fibers.inner - column, <idx>WIDTH)
+        planes = 1
+        together = rows if fibers.step == width or rows == 1 else 1  # rows with no gap between them
+        if job.pieces * across == 1 and together == rows and fibers.outer_step == rows * width:
+            planes = min(end - begin, max(<idx>CONVERTED // (rows * width), 1))
+        first = fibers.data + (plane * fibers.outer_step + piece * job.piece * fibers.step + column) * size
+        for i in range(rows // together):
+            convert(planes * together * width, scratch + i * width * item_size(code), code,
+                    first + i * fibers.step * size, fibers.code)
+        part.fibers = Fibers(scratch, code, planes, rows, width, rows * width, width, NULL)
+        if fibers.centers != NULL:
+            part.fibers.centers = fibers.centers + (plane * fibers.inner + column) * item_size(code)
+        part.piece, part.pieces = rows, 1
+        part.out = job.out + ((plane * job.pieces + piece) * fibers.inner + column) * item_size(job.out_code)
+        job.task(&part, 0, planes, NULL)
+        begin += planes
+
+
 cdef Task typed_task(const Job* job, number _example) noexcept:
     return <Task>fold_task[number] if job.positions == NULL else <Task>locate_task[number]
 
 
 cdef int run(Job* job) except -1:
     cdef const Fibers* fibers = &job.fibers
-    cdef Task task
-    if fibers.code == FLOAT32:
-        task = typed_task[float](job, 0)
-    elif fibers.code == FLOAT64:
-        task = typed_task[double](job, 0)
-    elif fibers.code == UINT8:
-        task = typed_task[uint8_t](job, 0)
-    elif fibers.code == INT32:
-        task = typed_task[int32_t](job, 0)
+    cdef int code = widened(fibers.code)
+    if code == FLOAT32:
+        job.task = typed_task[float](job, 0)
+    elif code == FLOAT64:
+        job.task = typed_task[double](job, 0)
+    elif code == UINT8:
+        job.task = typed_task[uint8_t](job, 0)
+    elif code == INT32:
+        job.task = typed_task[int32_t](job, 0)
     else:
-        task = typed_task[int64_t](job, 0)
+        job.task = typed_task[int64_t](job, 0)
     items = fibers.outer * job.pieces * ceil_div(fibers.inner, WIDTH)
-    cost = fibers.outer * fibers.length * fibers.inner * (0.03 + 0.02 * item_size(fibers.code)) + 4.0 * items
-    return parallel_for(task, job, items, cost if job.positions == NULL else 2 * cost, 0)
+    cost = fibers.outer * fibers.length * fibers.inner * (0.03 + 0.02 * item_size(code)) + 4.0 * items
+    if code != fibers.code:
+        room = max(job.piece * min(fibers.inner, <idx>WIDTH), <idx>CONVERTED) * item_size(code)
+        return parallel_for(<Task>fold_widened, job, items, cost, room)
+    return parallel_for(job.task, job, items, cost if job.positions == NULL else 2 * cost, 0)
 
 
 cdef int fold_fibers(Fold fold, const Fibers* fibers, char* out, int out_code, double divisor) except -1:
-    """Writes [outer, inner] results, each divided by `divisor`. Fibers may not be empty."""
-    cdef Job job = Job(fibers[0], fold, fibers.length, 1, out, out_code, divisor, NULL)
-    if fibers.outer * ceil_div(fibers.inner, WIDTH) < ENOUGH_ITEMS:
+    """Writes [outer, inner] results, each divided by `divisor`. Fibers may not be empty.
+
+    They may be of any type that `widened` makes a `number`, and their centers are then of that one.
+    """
+    cdef Job job = Job(fibers[0], fold, fibers.length, 1, out, out_code, divisor, NULL, NULL)
+    if widened(fibers.code) != fibers.code:
+        job.piece = min(fibers.length, max(<idx>DEPTH, CONVERTED // fibers.inner))
+    elif fibers.outer * ceil_div(fibers.inner, WIDTH) < ENOUGH_ITEMS:
         shortest = max(<idx>DEPTH, PIECE // min(max(fibers.inner, 1), <idx>WIDTH))
         job.piece = ceil_div(ceil_div(fibers.length, ENOUGH_ITEMS * 2), shortest) * shortest
-        job.pieces = ceil_div(fibers.length, job.piece)
+    job.pieces = ceil_div(fibers.length, job.piece)
     if job.pieces == 1:
         return run(&job)
     cdef size_t size = fibers.outer * job.pieces * fibers.inner * 8
     job.out, job.out_code, job.divisor = allocate(size), accumulator_of(fibers.code), 1
     cdef Fibers partials = Fibers(job.out, job.out_code, fibers.outer, job.pieces, fibers.inner,
                                   job.pieces * fibers.inner, fibers.inner, NULL)
-    cdef Job rest = Job(partials, continuation_of(fold), job.pieces, 1, out, out_code, divisor, NULL)
+    cdef Job rest = Job(partials, continuation_of(fold), job.pieces, 1, out, out_code, divisor, NULL, NULL)
     try:
         run(&job)
         return run(&rest)
@@ -393,5 +429,5 @@ cdef int fold_fibers(Fold fold, const Fibers* fibers, char* out, int out_code, d
 
 cdef int locate_extremes(Fold fold, const Fibers* fibers, char* values, int64_t* positions) except -1:
     """Writes each fiber's maximum or minimum, and where it first stands. Fibers may not be empty."""
-    cdef Job job = Job(fibers[0], fold, fibers.length, 1, values, fibers.code, 1, positions)
+    cdef Job job = Job(fibers[0], fold, fibers.length, 1, values, fibers.code, 1, positions, NULL)
     return run(&job)

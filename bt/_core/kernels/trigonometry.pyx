@@ -5,7 +5,7 @@ from libc.math cimport M_PI, M_PI_2, sqrtf
 from bt._core.kernels.elementary cimport all_below, expm1, magnitude, rounder, with_sign
 from bt._core.kernels.elements cimport FLOAT32, code_of, idx, mad, real
 from bt._core.kernels.rows cimport row
-from bt._core.runtime.vector cimport bits, bits64, from_bits, from_bits64, madd, madf
+from bt._core.runtime.vector cimport VECTOR_BYTES, bits, bits64, from_bits, from_bits64, madd, madf
 
 cdef enum:
     MODERATE = 65536  # up to here, a multiple of pi comes off exactly enough
@@ -14,9 +14,13 @@ cdef enum:
 cdef inline real shifted_sine(real x, real turns) noexcept nogil:
     """sin(x + turns * pi) for a moderate x."""
     cdef real rounded = mad(x, <real>math.M_1_PI, turns) + rounder(x), r, z, p
-    cdef double n = rounded - rounder(x) - turns, rest = madd(n, -3.1415926534682512, x)
+    cdef real n = rounded - rounder(x) - turns
+    cdef double rest = madd(n, -3.1415926534682512, x)
     if real is float:
-        r = <float>madd(n, -1.2154201013012384e-10, rest)
+        if VECTOR_BYTES > 16:  # these builds fuse multiply-adds, so three floats serve for pi
+            r = madf(n, 3.43024902e-15, madf(n, 8.74227766e-08, madf(n, -3.14159274, x)))
+        else:
+            r = <float>madd(n, -1.2154201013012384e-10, rest)
         z = r * r
         p = madf(madf(madf(-2.40385901e-08, z, 2.75345892e-06), z, -0.000198410605), z, 0.00833333265)
         p = with_sign(madf(madf(p, z, -0.166666667), z * r, r), r)
