@@ -31,7 +31,7 @@ def _size(inputs):
 
 def _callee(op, library):
     """The function itself, looked up before the clock starts. Test wrappers that only seed it are left out."""
-    if is_random(op.op) or not is_test_code(op.op):
+    if is_random(op.op) and op.variant_test_name != "in_place" or not is_test_code(op.op):
         with contextlib.suppress(AttributeError):
             return resolve(library, f"Tensor.{op.name}" if op.op is getattr(torch.Tensor, op.name, None) else op.name)
     return rebind(op.op, library)
@@ -105,9 +105,9 @@ def _time_operator(name, library, selection, leave_note):
     op = OPERATORS[name]
     dtype = next(dtype for dtype in (*selection.dtypes, *DTYPES) if getattr(torch, dtype) in op.supported_dtypes("cpu"))
     samples = sorted(filter(None, map(frozen_sample, samples_of(op, dtype))), key=_size)
-    others = [sample for sample in samples[:-1] if _size(sample) or not _size(samples[-1])]
-    drawn = random.Random(selection.seed).sample(others, min((selection.sample or 1) - 1, len(others)))
-    small = [samples[-1], *drawn]
+    filled = [sample for sample in samples if all(0 not in tensor.shape for tensor in tensors_in(sample))]
+    *others, largest = filled or samples
+    small = [largest, *random.Random(selection.seed).sample(others, min((selection.sample or 1) - 1, len(others)))]
     leave_note("timing")
     try:
         return [_worst(op, library, cases) for cases in (small, [_enlarged(op, inputs) for inputs in small])]
@@ -116,20 +116,14 @@ def _time_operator(name, library, selection, leave_note):
 
 
 def listed_operators(path):
-    """The entries for a file whose lines start with names such as `torch.cat`, `torch.Tensor.mul` or `torch.nn.GELU`."""
+    """The entries for a file whose lines start with names such as `torch.cat`, `torch.Tensor.mul`, `torch.nn.GELU`."""
 
     def key(name):
-        return name.rpartition(".")[2].replace("_", "").lower()
+        return name.replace("_", "").lower()
 
-    lines = path.read_text().splitlines()
-    used = {
-        key(line.split()[0]) for line in lines if re.match(r"torch\.(Tensor\.|nn\.(functional\.)?)?\w+(\s|$)", line)
-    }
-    return {
-        name
-        for name, op in OPERATORS.items()
-        if re.fullmatch(r"(nn\.functional\.)?\w+", op.name) and key(op.name) in used
-    }
+    used = set(map(key, re.findall(r"^torch\.(?:Tensor\.|nn\.(?:functional\.)?)?(\w+)(?!\S)", path.read_text(), re.M)))
+    used |= {re.sub(r"(?<=norm)\dd$", "", name) for name in used}  # BatchNorm2d calls batch_norm
+    return {name for name, op in OPERATORS.items() if key(op.name.removeprefix("nn.functional.")) in used}
 
 
 def print_times(names, library, selection, timeout, listed=()):
