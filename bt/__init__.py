@@ -39,6 +39,8 @@ _LAZY_NAMES = {
     "load": "serialization",
     "compile": "compiler",
     "vmap": "func",
+    **dict.fromkeys(["Event", "Stream", "get_device_module"], "accelerator"),
+    **dict.fromkeys(["SymBool", "SymFloat", "SymInt"], "fx"),
     **dict.fromkeys(["autocast", "GradScaler", "is_autocast_enabled", "set_autocast_enabled"], "amp"),
     **dict.fromkeys(["get_autocast_dtype", "set_autocast_dtype"], "amp"),
 }

@@ -186,6 +186,7 @@ Tensor.is_sparse_csr = False
 FUNCTIONS.update(
     device=device,
     layout=layout,
+    legacy_contiguous_format=contiguous_format,
     memory_format=memory_format,
     get_default_device=get_default_device,
     set_default_device=set_default_device,

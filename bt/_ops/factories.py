@@ -252,13 +252,15 @@ def asarray(
     copy: bool | None = None,
     requires_grad: bool | None = None,
 ) -> Tensor:
-    """A tensor, array, buffer or sequence as a tensor. It shares memory if it can, unless `copy` says otherwise."""
+    """A tensor, array, buffer, storage or sequence as a tensor. It shares memory if it can, unless `copy` is set."""
     if isinstance(obj, Tensor):
         shared = obj.detach() if requires_grad is False and obj.requires_grad else obj
     elif isinstance(obj, np.ndarray):
         shared = interop.from_numpy(obj) if copy is False else interop.from_array(obj)
     elif isinstance(obj, bytes | bytearray | memoryview | array | mmap):
         shared = frombuffer(obj, dtype=as_dtype(dtype))
+    elif isinstance(getattr(obj, "_memory", None), Storage):  # either of the classes in bt.storage
+        shared = obj._flat()
     elif hasattr(obj, "__dlpack__"):
         shared = interop.from_numpy(np.from_dlpack(obj))
     elif copy is False:

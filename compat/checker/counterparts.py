@@ -1,5 +1,6 @@
 """Finds PyTorch's counterpart of a bt operator, and phrases a call so that either library can make it."""
 
+import copy
 import operator
 from collections.abc import Callable
 from functools import cache
@@ -73,8 +74,8 @@ def optimizer_program(name: str) -> Callable[..., Any]:
             for parameter, grad in zip(parameters, own):
                 parameter.grad = grad
         optimizer = getattr(torch.optim, name)([{"params": parameters} for parameters in groups])
-        optimizer.load_state_dict(state)
+        optimizer.load_state_dict(copy.deepcopy(state))
         optimizer.step()
-        return groups
+        return groups, optimizer.state_dict()["state"]
 
     return step

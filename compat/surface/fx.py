@@ -7,3 +7,4 @@ Proxy, Node, Graph, GraphModule, Tracer = (
 )
 symbolic_trace = absent_function("fx.symbolic_trace")
 wrap = unchanged
+SymInt, SymFloat, SymBool = map(absent_class, ("SymInt", "SymFloat", "SymBool"))
