@@ -18,7 +18,7 @@ PROMISED = {
     "5_porting": [
         r"\+bt: step 30, (loss [\d.]+)\n.*step 30, \1\n",
         r"bt check: [1-9][\d,]+ operations agreed",
-        r"5_porting\.py:\d+: bt and PyTorch disagree on torch\.tanh",
+        r"faulty\.py:11: bt and PyTorch disagree on torch\.Tensor\.tanh",
         "crosscheck: they agree",
     ],
     "6_inside_bt": [r"the reads saw tensor\(\[7, 9\]\)", r"still hold tensor\(\[0, 9, 0, 4\]\)", "gradgradcheck: True"],

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import bt
-from bt.compat import Mismatch, check, crosscheck
+from bt.compat import crosscheck
 
 HAS_PYTORCH = importlib.util.find_spec("torch") is not None
 SKIPPED = "Skipped: PyTorch is not installed."
@@ -100,31 +100,35 @@ else:
 # %% [markdown]
 # ## What a disagreement looks like
 #
-# We swap bt's `tanh` for a cheap approximation, good to two decimal places. A falling loss would never reveal it.
+# We swap bt's `tanh` for a cheap approximation, which is off by about 2%. A falling loss would never reveal it.
 # `with check():` is `bt check` for one block of code.
 
-
 # %%
-@bt._core.operators.Operator
-def tanh(input: bt.Tensor) -> bt.Tensor:
+FAULTY = """\
+import bt
+from bt._ops.declare import public
+from bt.compat import Mismatch, check
+
+@public()
+def tanh(input):
     return (input * (27 + input**2) / (27 + 9 * input**2)).clamp(-1, 1)
 
-
+try:
+    with check():
+        (bt.linspace(-2, 2, 5) * 0.5).tanh().sum()
+except Mismatch as mismatch:
+    print(mismatch)
+"""
+(project / "faulty.py").write_text(FAULTY)
 if HAS_PYTORCH:
-    sound_tanh, bt.tanh = bt.tanh, tanh
-    try:
-        with check():
-            bt.tanh(bt.linspace(-2, 2, 5) * 0.5).sum()
-    except Mismatch as mismatch:
-        print(mismatch)
-    finally:
-        bt.tanh = sound_tanh
+    terminal("bt", "run", "faulty.py")
 else:
     print(SKIPPED)
 
 # %% [markdown]
-# The report names your line, the operation and the worst element, and leaves a small script that repeats the fault.
-# That script is all a bug report needs. The file beside it holds the operation's inputs, so mind private data.
+# The report names your line, the operation and the worst element, and leaves a small script that repeats the
+# operation. For a real bug, that script and the file beside it are all that a report needs. The file holds the
+# operation's inputs, so mind private data.
 #
 # ## Pin it in a test
 #

@@ -104,7 +104,7 @@ def xlogy(input: Operand, other: Operand) -> Any:
 
 
 @fused_with(
-    grad=lambda grad, result: _sigmoid_backward(grad, result),
+    grad=lambda grad, result: _sigmoid_backward(grad, result),  # type: ignore[has-type]
     result=lambda grad, grad_, result: scaled_product(grad * grad_, result - 0.5, -2),
 )
 def _sigmoid_backward(grad: Tensor, result: Tensor) -> Tensor:

@@ -81,7 +81,7 @@ def cosh(input: Tensor) -> Any:
 
 
 @fused_with(
-    grad=lambda grad, result: _tanh_backward(grad, result),
+    grad=lambda grad, result: _tanh_backward(grad, result),  # type: ignore[has-type]
     result=lambda grad, grad_, result: scaled_product(grad * grad_, result, -2),
 )
 def _tanh_backward(grad: Tensor, result: Tensor) -> Tensor:
