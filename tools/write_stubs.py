@@ -93,7 +93,7 @@ class Stub:
             kinds = [other.kind for other in parameters[:position]]
             if parameter.kind is Parameter.KEYWORD_ONLY and not {parameter.kind, Parameter.VAR_POSITIONAL} & set(kinds):
                 words.append("*")
-            stars = {Parameter.VAR_POSITIONAL: "*", Parameter.VAR_KEYWORD: "**"}.get(parameter.kind, "")
+            stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}.get(parameter.kind.name, "")
             word = f"{stars}{parameter.name}: {self.spell(parameter.annotation)}"
             if parameter.default is not Parameter.empty:
                 plain = type(parameter.default) in (NoneType, bool, int, float, str)
@@ -141,7 +141,8 @@ class Stub:
             yield f"{name}: {self.spell(type(value))}"
 
     def body(self) -> list[str]:
-        lines, first_names = [], {}
+        lines: list[str] = []
+        first_names: dict[int, str] = {}
         for name, value in sorted(self.members.items()):
             first = first_names.setdefault(id(value), name)
             lines += [f"{name} = {first}"] if first != name and callable(value) else self.member(name, value)
