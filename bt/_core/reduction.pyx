@@ -280,7 +280,7 @@ def sum_to_size(input, *size):
     cdef idx[MAX_RANK] sizes
     cdef int rank = read_ints(size, sizes), added = source.rank - rank, i
     cdef uint64_t mask = 0, dropped = 0
-    if has_sizes(source, sizes, rank):
+    if rank and has_sizes(source, sizes, rank):
         return source
     for i in range(source.rank):
         if added < 0 or i >= added and sizes[i - added] != 1 and sizes[i - added] != source.sizes[i]:

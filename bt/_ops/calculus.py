@@ -66,6 +66,8 @@ def cumulative_trapezoid(y: Tensor, x: Tensor | None = None, *, dx: float | None
 def _derivative(values: Tensor, spacing: Any, edge_order: int) -> Tensor:
     """Along the last axis: the slope of the parabola through each point and its neighbours."""
     if isinstance(spacing, Tensor) and spacing.ndim:
+        if spacing.device != values.device:
+            raise RuntimeError(f"torch.gradient expected spacing on {values.device}, but it is on {spacing.device}")
         if spacing.shape != values.shape[-1:]:
             raise RuntimeError("torch.gradient expected each element of spacing to hold one coordinate for each point")
         steps = diff(spacing)

@@ -13,7 +13,7 @@ from bt._core.matmul import product
 from bt._core.tensor import Tensor
 from bt._ops import complex_numbers
 from bt._ops.declare import function, primitive
-from bt._ops.spatial import Ints, Sizes, check_tensor, named, per_axis, prefers_channels_last
+from bt._ops.spatial import Ints, Sizes, check_tensor, in_format_of, named, per_axis, prefers_channels_last
 
 Window = tuple[Sizes, Sizes, Sizes, int]  # stride, padding before the image, dilation, groups
 _LIMB_BITS = 16
@@ -81,7 +81,8 @@ def _convolve_integers(input: Tensor, weight: Tensor, *geometry: Any) -> Tensor:
         for i in range(len(shifts))
         for j in range(len(shifts) - i)
     ]
-    return sum(terms[1:], terms[0]).to(input.dtype)
+    result = sum(terms[1:], terms[0]).to(input.dtype)
+    return in_format_of(result, weight if prefers_channels_last(weight) else input)
 
 
 def _string_padding(padding: str, extents: list[int], stride: Sizes) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from bt._core.outputs import separate_out
 from bt._core.reduction import extremes, reduce
 from bt._core.tensor import Tensor
 from bt._ops.declare import Dims, primitive, public, selector
@@ -53,6 +54,7 @@ def amin(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
 
 
 @public()
+@separate_out
 def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> Any:
     """The minimum and the maximum, of all elements or along an axis."""
     return MinMax(amin(input, dim, keepdim), amax(input, dim, keepdim))

@@ -9,6 +9,7 @@ from bt._core import views as fronts
 from bt._core.dtypes import bool_, int64
 from bt._core.kernels.replay import Action
 from bt._core.layout import broadcast_shapes, int_tuple, wrap_dim
+from bt._core.outputs import separate_out
 from bt._core.replay import read_at, replay_at
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, primitive, public
@@ -39,6 +40,7 @@ def _spread(values: Tensor, shape: tuple[int, ...], dim: int, index: Tensor) -> 
 
 
 @public()
+@separate_out
 @primitive(input=_read_back)
 def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False) -> Tensor:
     """For each element of `index`, the input's element at the same place but for that position along `dim`."""
@@ -54,6 +56,7 @@ def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False)
 
 
 @public()
+@separate_out
 @primitive(input=_read_back)
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """The slices at these positions along an axis."""
@@ -72,6 +75,7 @@ def check_long(index: Tensor) -> None:
 
 
 @public()
+@separate_out
 def take(input: Tensor, index: Tensor) -> Tensor:
     """The elements at these positions of the flattened tensor, in the shape of the index."""
     check_long(index)

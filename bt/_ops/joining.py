@@ -10,6 +10,7 @@ import numpy as np
 import bt._core.joining as fronts
 from bt._core.dtypes import get_default_dtype
 from bt._core.interop import from_numpy
+from bt._core.outputs import separate_out
 from bt._core.tensor import Tensor, allocate
 from bt._ops.declare import function, primitive, public
 from bt._ops.padding import padded
@@ -31,7 +32,9 @@ def _check_tensors(name: str, tensors: Any) -> None:
         raise RuntimeError(f"{name}() expected a non-empty list of Tensors")
 
 
-cat = public("concat", "concatenate", method=False)(primitive(tensors=_cut_back)(fronts.cat))
+cat = public("concat", "concatenate", method=False)(
+    separate_out(primitive(tensors=_cut_back)(fronts.cat), converts=True)
+)
 stack = function(primitive(tensors=lambda grad, dim: list(grad.unbind(dim)))(fronts.stack))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import bt._core.masks as fronts
 from bt._core.dtypes import bool_, int64
 from bt._core.operators import InPlace
+from bt._core.outputs import separate_out
 from bt._core.tensor import Tensor
 from bt._ops.declare import method, primitive, public
 from bt._ops.devices import contiguous_format
@@ -80,6 +81,7 @@ def _check_bool(name: str, mask: Tensor) -> None:
 
 
 @public()
+@separate_out
 def masked_select(input: Tensor, mask: Tensor) -> Tensor:
     """A vector of the elements where a mask is true, after broadcasting both."""
     _check_bool("masked_select", mask)

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from bt._core.dtypes import float32, float64, promote_types
 from bt._core.reduction import moments
 from bt._core.tensor import Tensor
 from bt._ops.declare import Dims, primitive, public
@@ -102,6 +103,11 @@ def cov(
         total = weights.sum()
         if rows.size(1) and total == 0:
             raise RuntimeError("cov(): weights sum to zero, can't be normalized")
+    if aweights is not None and aweights.requires_grad and aweights.dtype is rows.dtype.to_real() is float32:
+        # The weights' gradient is a difference of nearly equal terms.
+        wide = rows.to(promote_types(rows.dtype, float64))
+        result = cov(wide, correction=correction, fweights=fweights, aweights=aweights.double())
+        return result.to(rows.dtype)
     centered = rows - (rows if weights is None else rows * weights).sum(1, True) / total
     freedom = total - (correction * (weights * aweights).sum() / total if aweights is not None else correction)
     if freedom <= 0:

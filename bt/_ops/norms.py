@@ -78,6 +78,14 @@ def vector_norm(
         x = x.to(dtype)
     if (ord < 0 or ord == math.inf) and any(x.size(axis) == 0 for axis in reduced_axes(dim, x.ndim)):
         raise RuntimeError(f"linalg.vector_norm cannot compute the {ord} norm of no elements: it has no identity")
+    if x.dtype.itemsize < 4 and ord not in (
+        0,
+        1,
+        2,
+        math.inf,
+        -math.inf,
+    ):  # powers would magnify a rounded norm's error
+        return _real_norm(x.float(), float(ord), dim, keepdim).to(x.dtype)
     return _real_norm(x.abs() if x.dtype.is_complex else x, float(ord), dim, keepdim)
 
 

@@ -114,7 +114,6 @@ def nextafter(input: Tensor, other: Tensor) -> Any:
     return _next_half if result_type(input, other).name in ("float16", "bfloat16") else _nextafter, input, other
 
 
-@public(inplace=True)
 @pointwise(
     input=lambda grad, other: grad.ldexp(other),
     other=lambda grad, result: grad * result * np.log(2),
@@ -122,13 +121,23 @@ def nextafter(input: Tensor, other: Tensor) -> Any:
     holomorphic=True,
     body=True,
 )
-def ldexp(input: Tensor, other: Tensor) -> Any:
-    """`input * 2 ** other`."""
+def _ldexp(input: Tensor, other: Tensor) -> Any:
     wide = DTYPES["complex128" if input.dtype.is_complex else "float64"]
     half = (
         (other.real.double() / 2).trunc().clamp(-1000, 1000)
     )  # the whole power may overflow where the result does not
     return input.to(wide) * half.exp2() * (other.to(wide) - half).exp2()
+
+
+@public(inplace=True)
+@selector
+def ldexp(input: Tensor, other: Tensor) -> Any:
+    """`input * 2 ** other`."""
+    if not (isinstance(input, Tensor) and isinstance(other, Tensor)):
+        raise TypeError("ldexp() takes two tensors")
+    # PyTorch lays a float32 result out as a product with row-major powers.
+    is_single = input.dtype.name == "float32" or not (input.is_floating_point() or input.is_complex())
+    return _ldexp, input, other.contiguous() if is_single else other
 
 
 @public()

@@ -68,6 +68,9 @@ def cumprod(input: Tensor, dim: int, *, dtype: DType | None = None) -> Tensor:
 def _log_sums_back(grad: Tensor, input: Tensor, result: Tensor, dim: int) -> Tensor:
     if input.numel() <= 1:
         return grad
+    if input.dtype.itemsize < 4:  # the exponential would magnify the rounding of the result
+        input = input.double()
+        result = logcumsumexp(input, dim)
 
     def weighted(logs: Tensor) -> Tensor:
         return (logcumsumexp((logs - result).flip(dim), dim).flip(dim) + input).exp()

@@ -56,7 +56,8 @@ def cosine_embedding_loss(
         )
     squares = ((input1 * input1).sum(-1) + 1e-12) * ((input2 * input2).sum(-1) + 1e-12)
     cosine = (input1 * input2).sum(-1) / squares.sqrt()
-    losses = (1 - cosine).where(target == 1, 0) + (cosine - margin).clamp_min(0).where(target == -1, 0)
+    unlike = 255 if target.dtype.name == "uint8" else -1  # what -1 becomes in that dtype
+    losses = (1 - cosine).where(target == 1, 0) + (cosine - margin).clamp_min(0).where(target == unlike, 0)
     return reduced(losses, REDUCTIONS[reduction])
 
 

@@ -9,6 +9,7 @@ from bt._core.dtypes import bool_, float32, float64, int64
 from bt._core.kernels.order import Pick
 from bt._core.layout import wrap_dim
 from bt._core.ordering import pick
+from bt._core.outputs import separate_out
 from bt._core.tensor import Tensor, allocate_like
 from bt._ops.declare import primitive, public, selector
 from bt._ops.extremes import chosen_back, picked_back
@@ -55,6 +56,7 @@ def topk(input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: boo
 
 
 @public()
+@separate_out
 @primitive(input=picked_back, outputs=1)
 def kthvalue(input: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> Any:
     """The `k`-th smallest element along an axis, counted from 1, and its position."""

@@ -176,7 +176,8 @@ class LBFGS(Optimizer):
                 break
             if group["line_search_fn"]:
                 start, budget = _Probe(0, loss, grad, slope), last_evaluation - state["func_evals"]
-                state["t"], loss, grad, _ = self._search(closure, start, direction, float(distance), budget)
+                distance = distance.item() if isinstance(distance, Tensor) else distance
+                state["t"], loss, grad, _ = self._search(closure, start, direction, distance, budget)
             self._move(direction, float(state["t"]))
             if left and not group["line_search_fn"]:
                 latest, grad = self._evaluate(closure)

@@ -30,19 +30,35 @@ def pytorch() -> Library:
             raise ModuleNotFoundError("the cross-checker needs PyTorch: pip install 'bendtorch[test]'") from error
 
 
+def _promoting_to_double(fn: Callable[..., Any]) -> Callable[..., Any]:
+    """Integer inputs are computed in the default dtype, so that is what must widen."""
+
+    def call(library: Library, *inputs: Any) -> Any:
+        before = library.get_default_dtype()
+        library.set_default_dtype(library.float64)
+        try:
+            return fn(library, *inputs)
+        finally:
+            library.set_default_dtype(before)
+
+    return call
+
+
 def run_both(library: Library, fn: Callable[..., Any], frozen: Any, options: Options) -> Outcome:
     """Run `fn` on frozen inputs with `library` and with PyTorch, and compare."""
 
-    def on_pytorch(inputs: Any) -> Observation:
+    def on_pytorch(inputs: Any, call: Callable[..., Any] = fn) -> Observation:
         reference = pytorch()
         with suspended():
-            return observe(reference, fn, inputs, options.gradients, options.seed)
+            return observe(reference, call, inputs, options.gradients, options.seed)
 
     exact: list[Observation] = []
 
     def in_double_precision() -> Observation:
         if not exact:
-            exact.append(on_pytorch(widen(frozen)))
+            tensors = tensors_in(frozen)
+            are_integers = tensors and not any(is_inexact(tensor.dtype) for tensor in tensors)
+            exact.append(on_pytorch(widen(frozen), _promoting_to_double(fn) if are_integers else fn))
         return exact[0]
 
     expected = on_pytorch(frozen)

@@ -54,7 +54,9 @@ def as_accurate(actual: np.ndarray, expected: np.ndarray, exact: np.ndarray, dty
         if is_random:
             return np.zeros(actual.shape, bool)
         allowance = 0
-    return np.asarray(excess(actual, exact, *TOLERANCES[dtype]) <= allowance)
+    with np.errstate(over="ignore"):  # infinity is the right rounding of a result beyond the dtype's range
+        is_rounded_exactly = actual == exact.astype(actual.dtype)
+    return np.asarray(is_rounded_exactly | (excess(actual, exact, *TOLERANCES[dtype]) <= allowance))
 
 
 def describe_worst(actual: np.ndarray, expected: np.ndarray, misses: np.ndarray) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 
-from . import known, reporting, timing
+from . import known, reporting, results, timing
 from .case import Selection
 from .runner import ENTRIES, run
 from .scope import DTYPES
@@ -34,6 +34,7 @@ def _parser():
     add("--timeout", type=float, default=120, help="seconds after which one call counts as a hang")
     add("--verbose", "-v", action="store_true", help="whole messages, and bt's tracebacks")
     add("--list", action="store_true", help="only print the selected names")
+    add("--results", type=Path, help="append each entry's result to this file")
     add("--table", action="store_true", help="run everything and rewrite the table in docs/compatibility.md")
     add("--time", action="store_true", help="time each operator beside PyTorch")
     add("--listed", type=Path, help="with --time, a file of names in common use: time those alone, and fail if slower")
@@ -84,6 +85,8 @@ def main():
     show_cause = _show_cause if args.verbose else lambda failure: None
     for name, report in run(names, library, selection, failures, args.jobs, args.timeout, show_cause):
         reports[name] = report
+        if args.results:
+            results.append(args.results, name, report)
         if [failure.aspect for failure in report.unexpected] == ["missing"] and len(names) > 10:
             missing.append(name)
             continue

@@ -1,5 +1,7 @@
 """What to compare in place of a result that mathematics, or the operator's contract, leaves open."""
 
+import numpy as np
+
 
 def _metadata(torch, result, *_, **__):
     strides = [stride for size, stride in zip(result.shape, result.stride(), strict=True) if size > 1]
@@ -62,7 +64,37 @@ def _selected(dim_position):
     return invariant
 
 
-# sort and argsort are absent: PyTorch's CPU sort is always stable, and programs rely on it.
+def _sorted(torch, result, x, *args, stable=False, **kwargs):
+    return result if stable else _selected(0)(torch, result, x, *args, **kwargs)
+
+
+def _sorting_order(torch, indices, x, *args, stable=False, **kwargs):
+    if stable or x.numel() == 0 or x.dim() == 0:
+        return indices
+    dim = args[0] if args else kwargs.get("dim", -1)
+    return _metadata(torch, indices), x.gather(dim, indices).contiguous(), indices.sort(dim)[0].contiguous()
+
+
+def _on_one_branch(torch, logs, *_, **__):
+    """A complex logarithm is fixed only up to whole turns, so its angle is compared as a point on the circle."""
+    if not logs.is_complex():
+        return logs
+    return _metadata(torch, logs), logs.real, logs.imag.cos(), logs.imag.sin()
+
+
+def _covariance(torch, result, *_, **__):
+    """With no degrees of freedom, the rounding error in a variance's imaginary part is divided by zero."""
+    if not result.is_complex() or not result.real.isinf().any():
+        return result
+    return _metadata(torch, result), result.real, result.imag.triu(1) if result.dim() else None
+
+
+def with_ties_merged(torch, x):
+    """The same values, with the gradient of equal elements gathered on the first: any of them may have been picked."""
+    _, firsts, groups = np.unique(x.detach().float().numpy().ravel(), return_index=True, return_inverse=True)
+    return x.float().flatten()[torch.from_numpy(firsts[groups])].view(x.shape).to(x.dtype)
+
+
 INVARIANTS = {
     **dict.fromkeys(["empty", "empty_like", "empty_strided", "empty_permuted"], _metadata),
     **dict.fromkeys(["new_empty", "new_empty_strided"], _metadata),
@@ -70,6 +102,10 @@ INVARIANTS = {
     **dict.fromkeys(["svd", "svd_lowrank", "pca_lowrank"], _svd),
     **dict.fromkeys(["topk", "kthvalue"], _selected(1)),
     **dict.fromkeys(["median", "nanmedian", "mode"], _selected(0)),
+    "cov": _covariance,
+    "sort": _sorted,
+    "argsort": _sorting_order,
+    "logcumsumexp": _on_one_branch,
     "linalg.svd": _linalg_svd,
     "linalg.eigh": _eigh,
     "linalg.eig": _eig,
@@ -77,4 +113,4 @@ INVARIANTS = {
 }
 
 # Their gradient goes to whichever tied element was picked, and random half-precision samples are full of ties.
-PICKS_AMONG_TIES = {"topk", "kthvalue", "median", "nanmedian", "mode"}
+PICKS_AMONG_TIES = {"topk", "kthvalue", "median", "nanmedian", "mode", "sort", "msort"}

@@ -10,7 +10,7 @@ from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import SampleInput, UnaryUfuncInfo
 
 from .case import Case, call_text, generate
-from .invariants import INVARIANTS, PICKS_AMONG_TIES
+from .invariants import INVARIANTS, PICKS_AMONG_TIES, with_ties_merged
 from .layouts import strided
 from .rebinding import OutOfScope, freeze_sample, is_random, is_test_code, rebind, recording_layers, resolve
 from .scope import DTYPES
@@ -49,6 +49,10 @@ def _operator(fn):
 def _on_a_copy(call):
     """An in-place form that autograd allows."""
     return lambda library, x, args, kwargs: call(library, x.clone(), args, kwargs)
+
+
+def _merging_ties(call):
+    return lambda library, x, args, kwargs: call(library, with_ties_merged(library, x), args, kwargs)
 
 
 def _into_out(call, invariant, turn):
@@ -161,10 +165,10 @@ def _forward_cases(op, dtype, selection):
 
 
 def _gradient_cases(op, dtype, selection):
-    if op.name in PICKS_AMONG_TIES and dtype in ("float16", "bfloat16"):
-        return
     order = 2 if op.supports_gradgrad and dtype in ("float64", "complex128") else 1
     call = function_of(op)
+    if op.name in PICKS_AMONG_TIES and dtype in ("float16", "bfloat16"):
+        call = _merging_ties(call)
     for index, sample, inputs, takes_all_forms in _picked(op, dtype, selection, True):
         # The forward cases have reported on layout already.
         case = functools.partial(_case, op, dtype, index, gradients=order, strides=False, aliasing=False)

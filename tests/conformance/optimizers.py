@@ -12,6 +12,16 @@ from .layouts import strided
 from .rebinding import OutOfScope, freeze_sample
 
 STEPS = 6
+# At 20 iterations a step LBFGS converges early on, and from then on its history is differences of rounding errors.
+SHORTER_STEPS = {"LBFGS": {"max_iter": 2, "max_eval": 25}}
+
+
+def _with_stacked_history(library, saved):
+    """LBFGS's lists of scalars as vectors, since one scalar alone says little about the size of rounding errors."""
+    for state in saved["state"].values():
+        for key in {"ro", "al"} & state.keys():
+            state[key] = len(state[key]), library.stack([each for each in state[key] if each is not None])
+    return saved
 
 
 def _train(name, form):
@@ -35,7 +45,8 @@ def _train(name, form):
                 saved, optimizer = copy.deepcopy(optimizer.state_dict()), build()
                 optimizer.load_state_dict(saved)
             loss = optimizer.step(closure)
-        return {"parameters": parameters, "loss": loss.detach(), "state_dict": optimizer.state_dict()}
+        saved = _with_stacked_history(library, optimizer.state_dict())
+        return {"parameters": parameters, "loss": loss.detach(), "state_dict": saved}
 
     return fn
 
@@ -57,11 +68,13 @@ def _problem(info, dtype):
 
 def _cases(info, selection):
     name, options = f"optim.{info.name}", Options(gradients=0, strides=False, aliasing=False)
-    dtypes = ["float32", "float64", *(["complex64"] if info.supports_complex else [])]
+    dtypes = ["float32", "float64", *(["complex64", "complex128"] if info.supports_complex else [])]
     forms = ["steps", "strided", "resume", *(["groups"] if info.supports_param_groups else [])]
     for dtype in selection.dtypes_among(dtypes):
         for index, setting in selection.pick(generate(info.optim_inputs_func, "cpu"), f"{name} {dtype}"):
-            inputs = freeze_sample((*generate(_problem, info, dtype), setting.kwargs))
+            inputs = freeze_sample(
+                (*generate(_problem, info, dtype), SHORTER_STEPS.get(info.name, {}) | setting.kwargs)
+            )
             describe = functools.partial(call_text, name, inputs[:1], setting.kwargs)
             for form in forms:
                 given = (strided(inputs[0], index, name), *inputs[1:]) if form == "strided" else inputs

@@ -16,7 +16,7 @@ _LAYERS_GIVEN_AS_ARGUMENTS = (torch.nn.PairwiseDistance, torch.nn.TransformerEnc
 
 
 class OutOfScope(Exception):
-    """A sample that needs sparse tensors or complex32."""
+    """A sample that needs sparse tensors, complex32 or more than 64 axes."""
 
 
 @functools.cache
@@ -105,7 +105,7 @@ def rebind(value, library):
 def freeze_sample(value):
     def prepare(leaf):
         is_tensor = isinstance(leaf, torch.Tensor)
-        if is_tensor and (leaf.layout != torch.strided or leaf.dtype == torch.complex32):
+        if is_tensor and (leaf.layout != torch.strided or leaf.dtype == torch.complex32 or leaf.dim() > 64):
             raise OutOfScope
         if leaf is torch.complex32 or (isinstance(leaf, torch.layout) and leaf != torch.strided):
             raise OutOfScope

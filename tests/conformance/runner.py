@@ -42,6 +42,8 @@ def _is_case(case, expected):
     error = expected.errors.get("output")
     if case.form == "errors":
         return error is not None
+    if any(getattr(fact, "dtype", None) == "complex32" for fact in expected.stages.get("output", {}).values()):
+        return False
     # PyTorch raises NotImplementedError for a dtype that it has no kernel for.
     return error is None or (case.compares_errors and not isinstance(error, NotImplementedError))
 

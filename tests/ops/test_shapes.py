@@ -83,9 +83,12 @@ def test_an_excluded_element_takes_no_share_of_a_tie():
     assert source.grad.tolist() == [1]
 
 
-def test_out_may_overlap_an_input():
-    x = bt.arange(4)
-    assert bt.gather(x, 0, bt.tensor([3, 2, 1, 0]), out=x).tolist() == [3, 2, 1, 0]
+def test_out_may_interleave_with_an_input_but_not_be_it():
+    x, backwards = bt.arange(8), bt.tensor([3, 2, 1, 0])
+    with pytest.raises(RuntimeError, match="shares memory"):
+        bt.gather(x, 0, backwards, out=x)
+    bt.gather(x[::2], 0, backwards, out=x[1::2])
+    assert x.tolist() == [0, 6, 2, 4, 4, 2, 6, 0]
 
 
 def test_views_in_place_keep_their_history():

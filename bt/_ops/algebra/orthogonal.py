@@ -106,6 +106,7 @@ def householder_product(input: Tensor, tau: Tensor) -> Tensor:
     if input.shape[-2] < input.shape[-1]:
         raise RuntimeError("linalg.householder_product: the input must have at least as many rows as columns")
     columns = identity_for(input, *input.shape[-2:])
+    input = input if tau.numel() else input.detach()  # with no reflections it takes no gradient, not even zeros
     return by_columns(_reflected("linalg.householder_product", input, tau, columns, False))
 
 

@@ -51,6 +51,8 @@ def _exp_back(grad: Tensor, input: Tensor) -> Tensor:
     size, adjoint = input.shape[-1], input.mH
     if not size:
         return grad
+    if input.dtype.itemsize < 4:
+        return _exp_back(grad.float(), input.float())
     scale = _column_norms(grad.detach())  # so that a large gradient causes no extra squaring
     scale = scale.where(scale > 0, 1)
     block = cat([cat([adjoint, grad / scale], -1), cat([input.new_zeros(input.shape), adjoint], -1)], -2)

@@ -7,7 +7,7 @@ from typing import Any
 from bt._core.factoring import check_matrices
 from bt._core.tensor import Tensor
 from bt._ops.algebra import elimination, orthogonal, powers, spectral, triangular  # noqa: F401
-from bt._ops.declare import public
+from bt._ops.declare import function, method, public
 from bt._ops.results import result_tuple
 
 FactorsWithInfo = result_tuple("_lu_with_info", "LU pivots info")
@@ -69,11 +69,20 @@ def slogdet(input: Tensor) -> Any:
     return SignAndLog._make(elimination.slogdet(input))
 
 
-@public()
+@function
 def lu(A: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, ...]:
     """The packed LU factors and the pivots, and with `get_infos` a code that is 0 for a regular matrix."""
     result = elimination.lu_factor_ex(A, pivot=pivot)
     return FactorsWithInfo._make(result) if get_infos else result[:2]
+
+
+def _lu_method(self: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, ...]:
+    """As the function `lu`, but always a plain tuple."""
+    return tuple(lu(self, pivot, get_infos))
+
+
+_lu_method.__name__ = "lu"
+method(_lu_method)
 
 
 @public()

@@ -11,7 +11,7 @@ import numpy as np
 from bt._core.tensor import Tensor
 from bt._ops.padding import constant_pad_nd
 from bt._ops.resampling import AxisMap, select
-from bt._ops.spatial import Sizes, check_tensor
+from bt._ops.spatial import Sizes, check_tensor, in_format_of
 
 __all__ = ["pad"]
 
@@ -65,4 +65,6 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
     if value:
         raise RuntimeError(f'Padding mode "{mode}" doesn\'t take in value argument')
     result = select(input, _extensions(mode, input.shape, tuple(map(index, pad))))
-    return result.contiguous() if mode == "circular" else result
+    if mode == "circular":
+        return result.contiguous()
+    return in_format_of(result, input) if input.ndim == 4 and len(pad) == 6 else result
