@@ -35,6 +35,7 @@ class ComplexDoubleStorage(TypedStorage): ...
 class ComplexFloatStorage(TypedStorage): ...
 class DoubleStorage(TypedStorage): ...
 DoubleTensor = Tensor
+class Event(object): ...
 class FloatStorage(TypedStorage): ...
 FloatTensor = Tensor
 class HalfStorage(TypedStorage): ...
@@ -47,6 +48,10 @@ class OutOfMemoryError(RuntimeError): ...
 class ShortStorage(TypedStorage): ...
 ShortTensor = Tensor
 Storage = FloatStorage
+class Stream(object): ...
+class SymBool(object): ...
+class SymFloat(object): ...
+class SymInt(object): ...
 __version__: TorchVersion
 def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The magnitude of each element."""
 def abs_(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`abs` in place, which a complex tensor cannot hold."""
@@ -109,7 +114,7 @@ def as_strided_(self: Tensor, *args: Any, **kwargs: Any) -> Tensor: """Turns the
 def as_strided_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `as_strided` shows, in contiguous memory of its own."""
 def as_strided_scatter(input: Tensor, src: Tensor, size: Any, stride: Any, storage_offset: _int | None = None, *, out: Tensor | None = None) -> Tensor: """A copy with `src` in place of what `as_strided` shows. The whole storage is copied, so that strides agree."""
 def as_tensor(data: Any, dtype: DType | None = None, device: device | str | _int | None = None, *, out: Tensor | None = None) -> Tensor: """The data as a tensor, sharing the memory of a tensor or array where the dtype allows."""
-def asarray(obj: Any, *, dtype: DType | None = None, device: device | str | _int | None = None, copy: _bool | None = None, requires_grad: _bool | None = None, out: Tensor | None = None) -> Tensor: """A tensor, array, buffer or sequence as a tensor. It shares memory if it can, unless `copy` says otherwise."""
+def asarray(obj: Any, *, dtype: DType | None = None, device: device | str | _int | None = None, copy: _bool | None = None, requires_grad: _bool | None = None, out: Tensor | None = None) -> Tensor: """A tensor, array, buffer, storage or sequence as a tensor. It shares memory if it can, unless `copy` is set."""
 asin = arcsin
 def asin_(input: Tensor) -> Tensor: """`asin`, in place."""
 asinh = arcsinh
@@ -328,6 +333,7 @@ def get_default_device() -> device: """The device on which this thread's factori
 def get_default_dtype() -> DType: """The dtype that Python floats and the factories give."""
 def get_deterministic_debug_mode() -> _int: """The level of `set_deterministic_debug_mode`."""
 def get_device(input: Tensor) -> _int: """The index of the tensor's accelerator, which is -1 for none."""
+def get_device_module(device: device | str | _int | None = None) -> module: """The module of a kind of device, such as `bt.cuda`. By default it is `bt.cpu`."""
 def get_float32_matmul_precision() -> str: """What `set_float32_matmul_precision` was last given."""
 def get_num_interop_threads() -> _int: """What `set_num_interop_threads` was last given, or else the thread count."""
 def get_num_threads() -> _int: """The most threads that one operation uses."""
@@ -421,6 +427,7 @@ def ldexp(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
 def ldexp_(input: Tensor, other: Tensor) -> Tensor: """`ldexp`, in place."""
 def le(input: Tensor, other: Tensor | Number, *, out: Tensor | None = None) -> Tensor: """`input <= other`, as a bool tensor."""
 def le_(input: Tensor, other: Tensor | Number) -> Tensor: """`le`, in place."""
+legacy_contiguous_format: memory_format
 def lerp(input: Tensor, end: Tensor, weight: Tensor | Number, *, out: Tensor | None = None) -> Tensor: """`input + weight * (end - input)`, exact at both ends."""
 def lerp_(input: Tensor, end: Tensor, weight: Tensor | Number) -> Tensor: """`lerp`, in place."""
 def less(input: Tensor, other: Tensor | Number, *, out: Tensor | None = None) -> Tensor: """`input < other`, as a bool tensor."""

@@ -1,7 +1,8 @@
 """Gradient rules, and the nodes that run them.
 
 A rule is a function whose parameter names say what it needs: `grad`, `result`, any parameter of the operator, or
-such a name followed by `_shape`. Only what the rules of tracked inputs name is saved.
+such a name followed by `_shape`. Only what the rules of tracked inputs name is saved. An operator that returns values and
+indices may ask for `result_indices` alone, which leaves its caller free to overwrite the values.
 """
 cimport cython
 
@@ -13,7 +14,7 @@ from bt._core.tensor cimport alias_of
 cdef extern from "Python.h":
     object PyObject_Vectorcall(object function, PyObject** arguments, size_t count, PyObject* names)
 
-cdef enum:  # sources other than the saved values, which are the arguments, their shapes and then the result
+cdef enum:  # sources other than the saved values, which are the arguments, their shapes, the result and its indices
     GRAD = -1
     NEEDS = -2
 
@@ -22,7 +23,8 @@ cdef enum:  # sources other than the saved values, which are the arguments, thei
 cdef class Rule:
     def __cinit__(self, function, tuple parameters not None):
         code = function.__code__
-        sources = {"grad": GRAD, "needs": NEEDS, "result": 2 * len(parameters)}
+        sources = {"grad": GRAD, "needs": NEEDS, "result": 2 * len(parameters),
+                   "result_indices": 2 * len(parameters) + 1}
         for position, name in enumerate(parameters):
             sources[f"{name}_shape"] = len(parameters) + position
         for position, name in enumerate(parameters):
@@ -155,6 +157,8 @@ cdef class RuleNode(Node):
                 self.values = [None] * (2 * parameters + 1)
             if source == 2 * parameters:
                 self.saves_result = self.holds_tensors = True
+            elif source > 2 * parameters:
+                self.values[source:], self.holds_tensors = [None], True
             elif source >= parameters:
                 self.values[source] = shape_of(<object>arguments[source - parameters])
             elif source >= 0 and self.values[source] is None:
@@ -190,6 +194,8 @@ cdef class RuleNode(Node):
                 saved.append(None)
             results.append(item)
         self.values[2 * parameters] = tuple(saved[:None if self.saves_result or outputs < 0 else outputs])
+        if len(self.values) > 2 * parameters + 1:
+            self.values[2 * parameters + 1] = save(alias_of(results[1]), -1)
         return type(result)(results) if not hasattr(result, "_make") else result._make(results)
 
     cdef object evaluate(self, Rule rule, object grad, object needs):

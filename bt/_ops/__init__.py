@@ -4,6 +4,7 @@ from bt._ops import (
     activation,
     algebra,
     arithmetic,
+    assertions,
     attention,
     bitwise,
     calculus,

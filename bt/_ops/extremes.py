@@ -29,14 +29,13 @@ def chosen_back(grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
     return shared_among(input == result if result == result else input != input, grad, None)
 
 
-def picked_back(grad: Tensor, input_shape: tuple[int, ...], result: tuple[Tensor, Tensor], dim: int) -> Tensor:
+def picked_back(grad: Tensor, input_shape: tuple[int, ...], result_indices: Tensor, dim: int) -> Tensor:
     """The rule of an operator that returns values and their distinct positions along an axis."""
     if not input_shape:
         return grad
-    positions = result[1]
     if grad.ndim < len(input_shape):
-        grad, positions = grad.unsqueeze(dim), positions.unsqueeze(dim)
-    return grad.new_zeros(input_shape).scatter_(dim, positions, grad)
+        grad, result_indices = grad.unsqueeze(dim), result_indices.unsqueeze(dim)
+    return grad.new_zeros(input_shape).scatter_(dim, result_indices, grad)
 
 
 @public()

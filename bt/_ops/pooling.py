@@ -76,7 +76,7 @@ def _sums_at(values: Tensor, indices: Tensor, size: Sizes) -> Tensor:
 
 
 @primitive(
-    input=lambda grad, result, input_shape: _sums_at(grad, result[1], tuple(input_shape[2:])),
+    input=lambda grad, result_indices, input_shape: _sums_at(grad, result_indices, tuple(input_shape[2:])),
     outputs=1,
     node_name="MaxPool2DWithIndicesBackward0",
 )

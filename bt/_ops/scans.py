@@ -106,8 +106,8 @@ def logcumsumexp(input: Tensor, dim: int) -> Tensor:
     return scan(Scan.LOG_SUMS, input, dim, input.dtype)
 
 
-def _extremes_back(grad: Tensor, result: tuple[Tensor, Tensor], dim: int) -> Tensor:
-    return grad.new_zeros(grad.shape).scatter_add_(dim, result[1], grad) if grad.ndim else grad
+def _extremes_back(grad: Tensor, result_indices: Tensor, dim: int) -> Tensor:
+    return grad.new_zeros(grad.shape).scatter_add_(dim, result_indices, grad) if grad.ndim else grad
 
 
 @public()

@@ -1,0 +1,1 @@
+"""Control flow for the graph compiler, which libraries import and call only while compiling."""
