@@ -12,7 +12,7 @@ except ModuleNotFoundError as _error:
         "bt is not built: run `pip install -e .` in the checkout, or import it from elsewhere"
     ) from _error
 
-from bt import _ops, _pickling, autograd, storage
+from bt import _ops, _pickling, _unbuilt, autograd, storage
 from bt._core.dtypes import DTYPES as _DTYPES
 from bt._core.dtypes import DType as dtype
 from bt._core.dtypes import can_cast, get_default_dtype, promote_types, set_default_dtype
@@ -30,6 +30,8 @@ from bt.torch_version import TorchVersion as _TorchVersion
 
 __version__ = _TorchVersion("2.13.0+bt")
 newaxis = None
+has_lapack = has_spectral = True
+has_mkl = False
 
 # `bt.cuda`, `bt.jit` and their like exist only because PyTorch has them, and live with the rest of that kind.
 __path__.append(_os.path.join(_importlib.import_module("bt.compat").__path__[0], "surface"))
@@ -42,7 +44,9 @@ _LAZY_NAMES = {
     **dict.fromkeys(["Event", "Stream", "get_device_module"], "accelerator"),
     **dict.fromkeys(["SymBool", "SymFloat", "SymInt"], "fx"),
     **dict.fromkeys(["autocast", "GradScaler", "is_autocast_enabled", "set_autocast_enabled"], "amp"),
-    **dict.fromkeys(["get_autocast_dtype", "set_autocast_dtype"], "amp"),
+    **dict.fromkeys(["get_autocast_dtype", "set_autocast_dtype", "clear_autocast_cache"], "amp"),
+    **dict.fromkeys(["is_autocast_cpu_enabled", "get_autocast_cpu_dtype", "get_autocast_gpu_dtype"], "amp"),
+    **dict.fromkeys(["sym_int", "sym_float", "sym_max", "sym_min"], "_symbolic"),
 }
 
 globals().update(_FUNCTIONS, **_DTYPES, **{short: _DTYPES[name] for short, name in _SHORT_NAMES.items()})

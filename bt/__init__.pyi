@@ -183,6 +183,7 @@ def clamp_max(input: Tensor, max: Tensor | Number, *, out: Tensor | None = None)
 def clamp_max_(input: Tensor, max: Tensor | Number) -> Tensor: """`clamp_max`, in place."""
 def clamp_min(input: Tensor, min: Tensor | Number, *, out: Tensor | None = None) -> Tensor: """Each element brought up to `min`."""
 def clamp_min_(input: Tensor, min: Tensor | Number) -> Tensor: """`clamp_min`, in place."""
+def clear_autocast_cache() -> None: """Frees the casts that are kept between calls. bt keeps none."""
 clip = clamp
 def clip_(input: Tensor, min: Tensor | Number | None = None, max: Tensor | Number | None = None) -> Tensor: """`clip`, in place."""
 def clone(input: Tensor, *, memory_format: memory_format | None = None, out: Tensor | None = None) -> Tensor: """A copy with memory of its own, through which gradients flow."""
@@ -231,6 +232,7 @@ def cumulative_trapezoid(y: Tensor, x: Tensor | None = None, *, dx: _float | Non
 default_generator: Generator
 def deg2rad(input: Tensor, *, out: Tensor | None = None) -> Tensor: """Degrees as radians."""
 def deg2rad_(input: Tensor) -> Tensor: """`deg2rad`, in place."""
+def dequantize(*args: Any, **kwargs: Any) -> Any: ...
 def det(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The determinant of each matrix."""
 def detach(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The same elements with no history."""
 def detach_(self: Tensor, *, out: Tensor | None = None) -> Tensor: """Cuts the tensor off from its history, making it a leaf."""
@@ -253,12 +255,14 @@ def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor: 
 double: DType
 def dropout(input: Tensor, p: _float, train: _bool, *, out: Tensor | None = None) -> Tensor: """In training, zeroes each element with probability p, and scales the rest to keep the mean."""
 def dropout_(input: Tensor, p: _float, train: _bool, *, out: Tensor | None = None) -> Tensor: """`dropout` in place."""
+def dsmm(*args: Any, **kwargs: Any) -> Any: ...
 def dsplit(input: Tensor, indices_or_sections: _int | Sequence[_int], *, out: Any = None) -> tuple[Tensor, ...]: """`tensor_split` along the third axis. Sections must be equal."""
 def dstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor: """Joins tensors along the third axis, after `atleast_3d`."""
 dtype = DType
 e: _float
 def einsum(*args: Any, out: Tensor | None = None) -> Tensor: """Sums products of the operands' elements over the subscripts that the output lacks, as in `\"ij,jk->ik\"`."""
 def embedding(weight: Tensor, indices: Tensor, padding_idx: _int = -1, scale_grad_by_freq: _bool = False, sparse: _bool = False, *, out: Tensor | None = None) -> Tensor: """The row of the table at each index. The row at `padding_idx` takes no gradient."""
+def embedding_bag(*args: Any, **kwargs: Any) -> Any: ...
 def embedding_renorm_(input: Tensor, indices: Tensor, max_norm: _float, norm_type: _float, *, out: Tensor | None = None) -> Tensor: """Shrinks each indexed row whose norm is above `max_norm` to that norm."""
 def empty(*size: Any, **options: Any) -> Tensor: """A tensor whose elements are uninitialised."""
 def empty_like(input: Tensor, *, dtype: DType | None = None, device: device | str | _int | None = None, memory_format: memory_format | None = None, **options: Any) -> Tensor: """An uninitialised tensor with the shape, dtype, device and memory order of another."""
@@ -281,6 +285,8 @@ def expand_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `ex
 def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`exp(input) - 1`, accurate near zero."""
 def expm1_(input: Tensor) -> Tensor: """`expm1`, in place."""
 def eye(n: _int, m: _int | None = None, *, dtype: DType | None = None, **options: Any) -> Tensor: """A matrix with ones on its diagonal and zeros elsewhere."""
+def fake_quantize_per_channel_affine(*args: Any, **kwargs: Any) -> Any: ...
+def fake_quantize_per_tensor_affine(*args: Any, **kwargs: Any) -> Any: ...
 def feature_alpha_dropout(input: Tensor, p: _float, train: _bool, *, out: Tensor | None = None) -> Tensor: """Alpha dropout of whole channels."""
 def feature_alpha_dropout_(input: Tensor, p: _float, train: _bool, *, out: Tensor | None = None) -> Tensor: """`feature_alpha_dropout` in place."""
 def feature_dropout(input: Tensor, p: _float, train: _bool, *, out: Tensor | None = None) -> Tensor: """Dropout of whole channels."""
@@ -317,6 +323,7 @@ def frac_(input: Tensor) -> Tensor: """`frac`, in place."""
 def frexp(input: Tensor, *, out: Any = None) -> Any: """Mantissas of magnitude in [0.5, 1), and the int32 exponents that `ldexp` takes to restore the input."""
 def frobenius_norm(input: Tensor, dim: _int | Iterable[_int] | None, keepdim: _bool = False, *, out: Tensor | None = None) -> Tensor: """The root of the sum of squared magnitudes over some axes."""
 def from_dlpack(ext_tensor: Any, *, device: device | str | _int | None = None, copy: _bool | None = None) -> Tensor: """A tensor that shares the memory of a DLPack capsule, or of an object with `__dlpack__`."""
+def from_file(*args: Any, **kwargs: Any) -> Any: ...
 def from_numpy(array: Any) -> Tensor: """A tensor that shares the memory of a NumPy array."""
 def frombuffer(buffer: Any, *, dtype: DType, count: _int = -1, offset: _int = 0, requires_grad: _bool = False, out: Tensor | None = None) -> Tensor: """A vector that shares the memory of a buffer, from a byte offset. By default it takes all that is left."""
 def full(size: Any, fill_value: Number, *, dtype: DType | None = None, **options: Any) -> Tensor: """A tensor filled with one number, whose type gives the default dtype."""
@@ -328,7 +335,9 @@ def ge(input: Tensor, other: Tensor | Number, *, out: Tensor | None = None) -> T
 def ge_(input: Tensor, other: Tensor | Number) -> Tensor: """`ge`, in place."""
 def geqrf(input: Tensor, *, out: Any = None) -> Any: """LAPACK's packed QR: R with the Householder vectors below its diagonal, and their weights."""
 def ger(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor: """The matrix of the products of two vectors' elements."""
+def get_autocast_cpu_dtype() -> DType: """The older spelling of `get_autocast_dtype(\"cpu\")`."""
 def get_autocast_dtype(device_type: str) -> DType: """The dtype in which products run."""
+def get_autocast_gpu_dtype() -> DType: """The older spelling of `get_autocast_dtype(\"cuda\")`."""
 def get_default_device() -> device: """The device on which this thread's factories make tensors."""
 def get_default_dtype() -> DType: """The dtype that Python floats and the factories give."""
 def get_deterministic_debug_mode() -> _int: """The level of `set_deterministic_debug_mode`."""
@@ -355,6 +364,9 @@ half: DType
 def hamming_window(window_length: _int, periodic: _bool = True, alpha: _float = 0.54, beta: _float = 0.46, **options: Any) -> Tensor: """A cosine of amplitude `beta`, raised by `alpha`."""
 def hann_window(window_length: _int, periodic: _bool = True, **options: Any) -> Tensor: """A raised cosine that falls to zero."""
 def hardshrink(input: Tensor, lambd: _float = 0.5, *, out: Tensor | None = None) -> Tensor: """Each element, or zero if it is within `lambd` of zero."""
+has_lapack: _bool
+has_mkl: _bool
+has_spectral: _bool
 def hash_tensor(input: Tensor, dim: _int | Iterable[_int] | None = ..., *, keepdim: _bool = False, mode: _int = 0, out: Tensor | None = None) -> Tensor: """The exclusive or of the elements' bits, each widened to 64, as uint64."""
 def heaviside(input: Tensor, values: Tensor, *, out: Tensor | None = None) -> Tensor: """The step function: 0 below zero, 1 above, and `values` at zero."""
 def heaviside_(input: Tensor, values: Tensor) -> Tensor: """`heaviside`, in place."""
@@ -362,7 +374,9 @@ def hinge_embedding_loss(input: Tensor, target: Tensor, margin: _float = 1.0, re
 def histc(input: Tensor, bins: _int = 100, min: _float = 0, max: _float = 0, *, out: Tensor | None = None) -> Tensor: """Counts in bins of equal width from `min` to `max`, or over the data's range if these are equal."""
 def histogram(input: Tensor, bins: Tensor | _int = 100, *, range: Sequence[_float] | None = None, weight: Tensor | None = None, density: _bool = False, out: Any = None) -> Any: """Counts in bins, which are given by their number or their edges; and the edges. The last bin includes its end."""
 def histogramdd(input: Tensor, bins: Any, range: Sequence[_float] | None = None, weight: Tensor | None = None, density: _bool = False, *, out: Any = None) -> Any: """Counts of points, whose coordinates lie along the last axis, in a grid of bins; and the grid's edges."""
+def hsmm(*args: Any, **kwargs: Any) -> Any: ...
 def hsplit(input: Tensor, indices_or_sections: _int | Sequence[_int], *, out: Any = None) -> tuple[Tensor, ...]: """`tensor_split` along the second axis, or a vector's only one. Sections must be equal."""
+def hspmm(*args: Any, **kwargs: Any) -> Any: ...
 def hstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor: """Joins tensors along the second axis, or vectors end to end."""
 def hypot(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor: """`sqrt(input ** 2 + other ** 2)`, without overflow on the way."""
 def hypot_(input: Tensor, other: Tensor) -> Tensor: """`hypot`, in place."""
@@ -390,18 +404,22 @@ int16: DType
 int32: DType
 int64: DType
 int8: DType
+def int_repr(*args: Any, **kwargs: Any) -> Any: ...
 def inverse(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The inverse of each matrix."""
 def is_anomaly_check_nan_enabled() -> _bool: """Whether anomaly detection takes a NaN gradient for an error."""
 def is_anomaly_enabled() -> _bool: """Whether anomaly detection is on."""
+def is_autocast_cpu_enabled() -> _bool: """The older spelling of `is_autocast_enabled(\"cpu\")`."""
 def is_autocast_enabled(device_type: str = 'cuda') -> _bool: """Whether this thread casts for this kind of device."""
 def is_complex(input: Tensor) -> _bool: """Whether the dtype is complex."""
 def is_conj(input: Tensor) -> _bool: """False, as no conjugation or negation is ever pending."""
 def is_deterministic_algorithms_warn_only_enabled() -> _bool: """The `warn_only` last given to `use_deterministic_algorithms`."""
+def is_distributed(input: Tensor) -> _bool: """Whether the elements are spread over processes, which they never are."""
 def is_floating_point(input: Tensor) -> _bool: """Whether the dtype is a real float."""
 def is_grad_enabled() -> _bool: """Whether operations on this thread are recorded for autograd."""
 def is_inference(input: Tensor) -> _bool: """Whether the tensor's memory was allocated inside `inference_mode`."""
 def is_inference_mode_enabled() -> _bool: """Whether this thread is inside `inference_mode`."""
 is_neg = is_conj
+def is_nonzero(input: Tensor) -> _bool: """Whether the tensor's only element is not zero."""
 def is_same_size(input: Tensor, other: Tensor) -> _bool: """Whether two tensors have the same shape."""
 def is_signed(input: Tensor) -> _bool: """Whether the dtype has negative numbers."""
 def is_storage(obj: Any, /) -> _bool: """Whether an object is a storage."""
@@ -577,6 +595,9 @@ def promote_types(type1: Any, type2: Any) -> DType: """The smallest dtype that i
 def put(input: Tensor, index: Tensor, source: Tensor, accumulate: _bool = False, *, out: Tensor | None = None) -> Tensor: """A copy with the elements of `source` written or added at these positions of the flattened tensor."""
 def qr(input: Tensor, some: _bool = True, *, out: Any = None) -> Any: """The factors Q and R. Without `some`, Q is square."""
 def quantile(input: Tensor, q: Tensor | _float, dim: _int | None = None, keepdim: _bool = False, *, interpolation: str = 'linear', out: Tensor | None = None) -> Tensor: """The values below which the fractions `q` of the elements lie. Several fractions make a new first axis."""
+def quantize_per_channel(*args: Any, **kwargs: Any) -> Any: ...
+def quantize_per_tensor(*args: Any, **kwargs: Any) -> Any: ...
+def quantize_per_tensor_dynamic(*args: Any, **kwargs: Any) -> Any: ...
 def rad2deg(input: Tensor, *, out: Tensor | None = None) -> Tensor: """Radians as degrees."""
 def rad2deg_(input: Tensor) -> Tensor: """`rad2deg`, in place."""
 def rand(*size: Any, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor of uniform samples from [0, 1)."""
@@ -618,6 +639,7 @@ def rrelu_(input: Tensor, lower: _float = 0.125, upper: _float = 0.3333333333333
 def rsqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`1 / sqrt(input)`."""
 def rsqrt_(input: Tensor) -> Tensor: """`rsqrt`, in place."""
 def rsub(input: Tensor, other: Tensor | Number, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor: """`other - alpha * input`."""
+def saddmm(*args: Any, **kwargs: Any) -> Any: ...
 def save(obj: Any, f: str | PathLike[str] | IO[bytes], pickle_module: Any = ..., pickle_protocol: _int = 2, _use_new_zipfile_serialization: _bool = True, _disable_byteorder_record: _bool = False) -> None: """Writes an object to a path or a binary file, in a form that bt and PyTorch both load."""
 def scalar_tensor(s: Number, *, dtype: DType | None = None, **options: Any) -> Tensor: """A 0-d tensor holding a number, by default in the default float dtype."""
 def scatter(input: Tensor, dim: _int, index: Tensor, src: Any = None, *, value: Any = None, reduce: str | None = None, out: Tensor | None = None) -> Tensor: """Writes each element of `src`, or one number, to the same place but for the indexed position along `dim`."""
@@ -625,6 +647,7 @@ def scatter_add(input: Tensor, dim: _int, index: Tensor, src: Tensor, *, out: Te
 def scatter_reduce(input: Tensor, dim: _int, index: Tensor, src: Tensor, reduce: str, *, include_self: _bool = True, out: Tensor | None = None) -> Tensor: """Combines what `scatter` would write to each place, by \"sum\", \"prod\", \"mean\", \"amax\" or \"amin\"."""
 def searchsorted(sorted_sequence: Tensor, input: Tensor | Number | None = None, *, out_int32: _bool = False, right: _bool = False, side: str | None = None, sorter: Tensor | None = None, self: Tensor | Number | None = None, out: Tensor | None = None) -> Tensor: """Where each value would enter a sorted row: before its equals, or with `right` after them."""
 def seed() -> _int: """Restarts the stream from an unpredictable seed, and returns it."""
+def segment_reduce(*args: Any, **kwargs: Any) -> Any: ...
 def select(input: Tensor, dim: _int | Iterable[_int] | None, index: Any, *, out: Tensor | None = None) -> Tensor: """The slice at one position along an axis, as a view without that axis."""
 def select_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `select` shows, in contiguous memory of its own."""
 def select_scatter(input: Tensor, src: Tensor, dim: _int, index: _int, *, out: Tensor | None = None) -> Tensor: """A copy with `src` in place of what `select` shows."""
@@ -661,23 +684,32 @@ def sinh_(input: Tensor) -> Tensor: """`sinh`, in place."""
 def slice_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `slice` shows, in contiguous memory of its own."""
 def slice_scatter(input: Tensor, src: Tensor, dim: _int = 0, start: _int | None = None, end: _int | None = None, step: _int = 1, *, out: Tensor | None = None) -> Tensor: """A copy with `src` in place of a slice along an axis."""
 def slogdet(input: Tensor, *, out: Any = None) -> Any: """The sign of each determinant and the logarithm of its magnitude."""
+def smm(*args: Any, **kwargs: Any) -> Any: ...
 def softmax(input: Tensor, dim: _int, dtype: DType | None = None, *, out: Tensor | None = None) -> Tensor: """Exponentials, scaled so that they sum to one along an axis."""
 def sort(input: Tensor, dim: _int = -1, descending: _bool = False, *, stable: _bool | None = False, out: Any = None) -> ValuesAndIndices: """The elements in order along an axis, and where they came from. The sort is always stable."""
 sparse_bsc: layout
+def sparse_bsc_tensor(*args: Any, **kwargs: Any) -> Any: ...
 sparse_bsr: layout
+def sparse_bsr_tensor(*args: Any, **kwargs: Any) -> Any: ...
+def sparse_compressed_tensor(*args: Any, **kwargs: Any) -> Any: ...
 sparse_coo: layout
+def sparse_coo_tensor(*args: Any, **kwargs: Any) -> Any: ...
 sparse_csc: layout
+def sparse_csc_tensor(*args: Any, **kwargs: Any) -> Any: ...
 sparse_csr: layout
+def sparse_csr_tensor(*args: Any, **kwargs: Any) -> Any: ...
 def split(tensor: Tensor, split_size_or_sections: Any = None, dim: _int = 0, *, split_size: Any = None, out: Any = None) -> tuple[Tensor, ...]: """Consecutive views along an axis: all of one length but the last, or of each length in a list."""
 def split_copy(input: Tensor, *args: Any, out: Any = None, **kwargs: Any) -> tuple[Tensor, ...] | None: """The pieces of `split`, each copied."""
 def split_with_sizes(input: Tensor, split_sizes: Any, dim: _int | Iterable[_int] | None = 0, *, out: Any = None) -> tuple[Tensor, ...]: """Consecutive views along an axis, of these lengths."""
 def split_with_sizes_copy(input: Tensor, *args: Any, out: Any = None, **kwargs: Any) -> tuple[Tensor, ...] | None: """The pieces of `split_with_sizes`, each copied."""
+def spmm(*args: Any, **kwargs: Any) -> Any: ...
 def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The square root of each element."""
 def sqrt_(input: Tensor) -> Tensor: """`sqrt`, in place."""
 def square(input: Tensor, *, out: Tensor | None = None) -> Tensor: """`input ** 2`."""
 def square_(input: Tensor) -> Tensor: """`square`, in place."""
 def squeeze(input: Tensor, dim: _int | Iterable[_int] | None = None, *more: Any, out: Tensor | None = None) -> Tensor: """A view without the axes of size 1, or without those of them that are named."""
 def squeeze_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `squeeze` shows, in contiguous memory of its own."""
+def sspaddmm(*args: Any, **kwargs: Any) -> Any: ...
 def stack(tensors: Sequence[Tensor], dim: _int | Iterable[_int] | None = 0, *, out: Tensor | None = None) -> Tensor: """Joins tensors of one shape along a new axis."""
 def std(input: Tensor, dim: _int | Iterable[_int] | None = None, unbiased: _bool | None = None, keepdim: _bool = False, *, correction: _float | None = None, out: Tensor | None = None) -> Tensor: """The standard deviation of all elements, or along some axes. Squares are divided by their count less `correction`, by default 1."""
 def std_mean(input: Tensor, dim: _int | Iterable[_int] | None = None, unbiased: _bool | None = None, keepdim: _bool = False, *, correction: _float | None = None, out: Any = None) -> tuple[Tensor, Tensor]: """The standard deviation and the mean. Squares are divided by their count less `correction`, by default 1."""
@@ -692,6 +724,10 @@ def svd(input: Tensor, some: _bool = True, compute_uv: _bool = True, *, out: Any
 def svd_lowrank(A: Tensor, q: _int | None = 6, niter: _int | None = 2, M: Tensor | None = None, *, out: Any = None) -> tuple[Tensor, ...]: """(U, S, V) of rank `q` with `U @ diag(S) @ V.mH` near to `A - M`, from a random sketch refined `niter` times."""
 def swapaxes(input: Tensor, axis0: _int, axis1: _int, *, out: Tensor | None = None) -> Tensor: """A view with two axes swapped."""
 def swapdims(input: Tensor, dim0: _int, dim1: _int, *, out: Tensor | None = None) -> Tensor: """A view with two axes swapped."""
+def sym_float(a: Any) -> _float: """The number as a float."""
+def sym_int(a: Any) -> _int: """The number, truncated to an int."""
+def sym_max(a: _float, b: _float) -> Any: """The greater number, as a float if either is one."""
+def sym_min(a: _float, b: _float) -> Any: """The lesser number, as a float if either is one."""
 def t(input: Tensor, *, out: Tensor | None = None) -> Tensor: """The transpose of a matrix, as a view. Vectors and 0-d tensors stay as they are."""
 def t_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `t` shows, in contiguous memory of its own."""
 def take(input: Tensor, index: Tensor, *, out: Tensor | None = None) -> Tensor: """The elements at these positions of the flattened tensor, in the shape of the index."""
@@ -743,6 +779,7 @@ unsafe_split_with_sizes = split_with_sizes
 def unsqueeze(input: Tensor, dim: _int | Iterable[_int] | None, *, out: Tensor | None = None) -> Tensor: """A view with a new axis of size 1."""
 def unsqueeze_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `unsqueeze` shows, in contiguous memory of its own."""
 def use_deterministic_algorithms(mode: _bool, *, warn_only: _bool = False) -> None: """Asks for results that repeat bit for bit, as all of bt's do."""
+def vander(x: Tensor, N: _int | None = None, increasing: _bool = False, *, out: Tensor | None = None) -> Tensor: """A row for each element of a vector, with its powers from `N - 1` down to 0, or up if `increasing`."""
 def var(input: Tensor, dim: _int | Iterable[_int] | None = None, unbiased: _bool | None = None, keepdim: _bool = False, *, correction: _float | None = None, out: Tensor | None = None) -> Tensor: """The variance of all elements, or along some axes. Squares are divided by their count less `correction`, by default 1."""
 def var_mean(input: Tensor, dim: _int | Iterable[_int] | None = None, unbiased: _bool | None = None, keepdim: _bool = False, *, correction: _float | None = None, out: Any = None) -> tuple[Tensor, Tensor]: """The variance and the mean. Squares are divided by their count less `correction`, by default 1."""
 def vdot(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor: """`dot` with the first vector conjugated."""
@@ -769,12 +806,16 @@ compiler: ModuleType
 cpu: ModuleType
 cuda: ModuleType
 fx: ModuleType
+hub: ModuleType
 jit: ModuleType
 library: ModuleType
 mps: ModuleType
 multiprocessing: ModuleType
+nested: ModuleType
 onnx: ModuleType
 ops: ModuleType
+quasirandom: ModuleType
+sparse: ModuleType
 types: ModuleType
 version: ModuleType
 xpu: ModuleType

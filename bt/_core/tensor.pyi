@@ -201,6 +201,7 @@ class Tensor:
     clip = clamp
     def clip_(self, min: Tensor | Number | None = None, max: Tensor | Number | None = None) -> Tensor: """`clip`, in place."""
     def clone(self, *, memory_format: memory_format | None = None) -> Tensor: """A copy with memory of its own, through which gradients flow."""
+    def coalesce(*args: Any, **kwargs: Any) -> Any: ...
     def conj(self) -> Tensor: """The complex conjugate. A complex tensor is copied; a real one is returned as it is."""
     def conj_physical(self) -> Tensor: """The same as `conj`."""
     def conj_physical_(self) -> Tensor: """Conjugates in place."""
@@ -230,6 +231,7 @@ class Tensor:
     def deg2rad(self) -> Tensor: """Degrees as radians."""
     def deg2rad_(self) -> Tensor: """`deg2rad`, in place."""
     def dense_dim(self) -> _int: """The number of axes."""
+    def dequantize(*args: Any, **kwargs: Any) -> Any: ...
     def det(self) -> Tensor: """The determinant of each matrix."""
     def detach(self) -> Tensor: """The same elements with no history."""
     def detach_(self) -> Tensor: """Cuts the tensor off from its history, making it a leaf."""
@@ -341,12 +343,15 @@ class Tensor:
     def index_select(self, dim: _int, index: Tensor) -> Tensor: """The slices at these positions along an axis."""
     def inner(self, other: Tensor) -> Tensor: """Sums products over the last axis of each tensor. A 0-d tensor just multiplies."""
     def int(self, memory_format: memory_format | None = None) -> Tensor: """The tensor as torch.int32; itself if it already is."""
+    def int_repr(*args: Any, **kwargs: Any) -> Any: ...
     def inverse(self) -> Tensor: """The inverse of each matrix."""
+    def is_coalesced(*args: Any, **kwargs: Any) -> Any: ...
     def is_complex(self) -> _bool: """Whether the dtype is complex."""
     def is_conj(self) -> _bool: """False, as no conjugation or negation is ever pending."""
     def is_contiguous(self, memory_format: Any = None) -> _bool: """Whether the elements lie without gaps, in row-major order or that of `memory_format`."""
     is_cpu: _bool
     is_cuda: _bool
+    def is_distributed(self) -> _bool: """Whether the elements are spread over processes, which they never are."""
     def is_floating_point(self) -> _bool: """Whether the dtype is a real float."""
     def is_inference(self) -> _bool: """Whether the tensor's memory was allocated inside `inference_mode`."""
     is_ipu: _bool
@@ -358,6 +363,7 @@ class Tensor:
     is_mtia: _bool
     is_neg = is_conj
     is_nested: _bool
+    def is_nonzero(self) -> _bool: """Whether the tensor's only element is not zero."""
     def is_pinned(self, device: Any = None) -> _bool: """False, as only accelerators pin memory."""
     is_quantized: _bool
     def is_same_size(self, other: Tensor) -> _bool: """Whether two tensors have the same shape."""
@@ -424,7 +430,7 @@ class Tensor:
     def long(self, memory_format: memory_format | None = None) -> Tensor: """The tensor as torch.int64; itself if it already is."""
     lt = less
     def lt_(self, other: Tensor | Number) -> Tensor: """`lt`, in place."""
-    def lu(self, pivot: _bool = True, get_infos: _bool = False) -> tuple[Tensor, ...]: """The packed LU factors and the pivots, and with `get_infos` a code that is 0 for a regular matrix."""
+    def lu(self, pivot: _bool = True, get_infos: _bool = False) -> tuple[Tensor, ...]: """As the function `lu`, but always a plain tuple."""
     def lu_solve(self, LU_data: Tensor, LU_pivots: Tensor) -> Tensor: """Solves `A @ X = input` from the results of `lu(A)`."""
     mH: Tensor
     mT: Tensor
@@ -521,7 +527,10 @@ class Tensor:
     def prod(self, dim: _int | None = None, keepdim: _bool = False, *, dtype: DType | None = None) -> Tensor: """The product of all elements, or along an axis. Integers and bools are multiplied as int64."""
     def put(self, index: Tensor, source: Tensor, accumulate: _bool = False) -> Tensor: """A copy with the elements of `source` written or added at these positions of the flattened tensor."""
     def put_(self, index: Tensor, source: Tensor, accumulate: _bool = False) -> Tensor: """Writes or adds the elements of `source` at these positions of the flattened tensor."""
+    def q_scale(*args: Any, **kwargs: Any) -> Any: ...
+    def q_zero_point(*args: Any, **kwargs: Any) -> Any: ...
     def qr(self, some: _bool = True) -> Any: """The factors Q and R. Without `some`, Q is square."""
+    def qscheme(*args: Any, **kwargs: Any) -> Any: ...
     def quantile(self, q: Tensor | _float, dim: _int | None = None, keepdim: _bool = False, *, interpolation: str = 'linear') -> Tensor: """The values below which the fractions `q` of the elements lie. Several fractions make a new first axis."""
     def rad2deg(self) -> Tensor: """Radians as degrees."""
     def rad2deg_(self) -> Tensor: """`rad2deg`, in place."""
@@ -589,9 +598,11 @@ class Tensor:
     def size(self, dim: _int) -> _int: """The shape, or the size of one axis."""
     def slice_scatter(self, src: Tensor, dim: _int = 0, start: _int | None = None, end: _int | None = None, step: _int = 1) -> Tensor: """A copy with `src` in place of a slice along an axis."""
     def slogdet(self) -> Any: """The sign of each determinant and the logarithm of its magnitude."""
+    def smm(*args: Any, **kwargs: Any) -> Any: ...
     def softmax(self, dim: _int, dtype: DType | None = None) -> Tensor: """Exponentials, scaled so that they sum to one along an axis."""
     def sort(self, dim: _int = -1, descending: _bool = False, *, stable: _bool | None = False) -> ValuesAndIndices: """The elements in order along an axis, and where they came from. The sort is always stable."""
     def sparse_dim(self) -> _int: ...
+    def sparse_mask(*args: Any, **kwargs: Any) -> Any: ...
     def split(self, split_size_or_sections: Any = None, dim: _int = 0, *, split_size: Any = None) -> tuple[Tensor, ...]: """Consecutive views along an axis: all of one length but the last, or of each length in a list."""
     def split_with_sizes(self, split_sizes: Any, dim: _int | Iterable[_int] | None = 0) -> tuple[Tensor, ...]: """Consecutive views along an axis, of these lengths."""
     def sqrt(self) -> Tensor: """The square root of each element."""
@@ -600,6 +611,7 @@ class Tensor:
     def square_(self) -> Tensor: """`square`, in place."""
     def squeeze(self, dim: _int | Iterable[_int] | None = None, *more: Any) -> Tensor: """A view without the axes of size 1, or without those of them that are named."""
     def squeeze_(self, *args: Any, **kwargs: Any) -> Tensor: """Turns the tensor itself into what `squeeze` shows."""
+    def sspaddmm(*args: Any, **kwargs: Any) -> Any: ...
     def std(self, dim: _int | Iterable[_int] | None = None, unbiased: _bool | None = None, keepdim: _bool = False, *, correction: _float | None = None) -> Tensor: """The standard deviation of all elements, or along some axes. Squares are divided by their count less `correction`, by default 1."""
     def stft(self, n_fft: _int, hop_length: _int | None = None, win_length: _int | None = None, window: Tensor | None = None, center: _bool = True, pad_mode: str = 'reflect', normalized: _bool = False, onesided: _bool | None = None, return_complex: _bool | None = None, align_to_window: _bool | None = None) -> Tensor: """The spectra of windowed frames of one signal or a batch, shaped [..., frequencies, frames]."""
     def storage(self) -> TypedStorage: """The memory that the tensor views, as elements of its dtype."""
@@ -632,6 +644,14 @@ class Tensor:
     def tile(self, *counts: Any, dims: Sequence[_int] | None = None) -> Tensor: """`repeat`, with the leading axes that have no count left as they are."""
     def to(self, *args: Any, device: Any = None, dtype: DType | None = None, non_blocking: _bool = False, copy: _bool = False, memory_format: memory_format | None = None) -> Tensor: """The tensor with another dtype, device or memory format, or those of a given tensor; itself if nothing changes."""
     def to_dense(self, dtype: Any = None, *, masked_grad: _bool | None = None) -> Tensor: """The tensor itself, which is dense, or with `dtype` a conversion."""
+    def to_mkldnn(*args: Any, **kwargs: Any) -> Any: ...
+    def to_padded_tensor(*args: Any, **kwargs: Any) -> Any: ...
+    def to_sparse(*args: Any, **kwargs: Any) -> Any: ...
+    def to_sparse_bsc(*args: Any, **kwargs: Any) -> Any: ...
+    def to_sparse_bsr(*args: Any, **kwargs: Any) -> Any: ...
+    def to_sparse_coo(*args: Any, **kwargs: Any) -> Any: ...
+    def to_sparse_csc(*args: Any, **kwargs: Any) -> Any: ...
+    def to_sparse_csr(*args: Any, **kwargs: Any) -> Any: ...
     def tolist(self, /) -> Any: """The elements as nested lists of Python numbers; a 0-d tensor gives a number."""
     def topk(self, k: _int, dim: _int = -1, largest: _bool = True, sorted: _bool = True) -> ValuesAndIndices: """The `k` largest or smallest elements along an axis, and their positions. They always come sorted."""
     def trace(self) -> Tensor: """The sum of a matrix's diagonal."""

@@ -39,6 +39,18 @@ def is_same_size(input: Tensor, other: Tensor) -> bool:
     return input.shape == other.shape
 
 
+@public()
+def is_nonzero(input: Tensor) -> bool:
+    """Whether the tensor's only element is not zero."""
+    return bool(input)
+
+
+@public()
+def is_distributed(input: Tensor) -> bool:
+    """Whether the elements are spread over processes, which they never are."""
+    return False
+
+
 @method
 def dim_order(self: Tensor, *, ambiguity_check: Any = False) -> tuple[int, ...]:
     """The axes from outermost to innermost in memory."""

@@ -13,7 +13,7 @@ from bt._core.kernels.scan import Scan
 from bt._core.layout import wrap_dim
 from bt._core.scanning import scan
 from bt._core.tensor import Tensor
-from bt._ops.declare import primitive, public
+from bt._ops.declare import function, primitive, public
 from bt._ops.reductions import accumulated, products_before
 from bt._ops.results import result_tuple
 from bt._ops.views import view_as_complex, view_as_real
@@ -63,6 +63,18 @@ def cumprod(input: Tensor, dim: int, *, dtype: DType | None = None) -> Tensor:
         return scan(PRODUCTS, input, dim, dtype)
     products = np.cumprod(as_array(input), wrap_dim(dim, input.ndim), np.complex128)
     return from_array(products.reshape(input.shape), dtype).contiguous()
+
+
+@function
+def vander(x: Tensor, N: int | None = None, increasing: bool = False) -> Tensor:
+    """A row for each element of a vector, with its powers from `N - 1` down to 0, or up if `increasing`."""
+    N = x.numel() if N is None else N
+    if x.ndim != 1 or N < 0:
+        raise RuntimeError(f"vander expects a vector and N >= 0, but got shape {list(x.shape)} and N={N}")
+    factors = x.new_ones(len(x), N)
+    if N > 1:
+        factors[:, 1:] = x.unsqueeze(1)
+    return cumprod(factors, 1) if increasing else cumprod(factors, 1).flip(1)
 
 
 def _log_sums_back(grad: Tensor, input: Tensor, result: Tensor, dim: int) -> Tensor:

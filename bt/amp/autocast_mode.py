@@ -90,6 +90,25 @@ def set_autocast_dtype(device_type: str, dtype: DType) -> None:
         _settings.dtype = dtype
 
 
+def is_autocast_cpu_enabled() -> bool:
+    """The older spelling of `is_autocast_enabled("cpu")`."""
+    return is_autocast_enabled("cpu")
+
+
+def get_autocast_cpu_dtype() -> DType:
+    """The older spelling of `get_autocast_dtype("cpu")`."""
+    return get_autocast_dtype("cpu")
+
+
+def get_autocast_gpu_dtype() -> DType:
+    """The older spelling of `get_autocast_dtype("cuda")`."""
+    return get_autocast_dtype("cuda")
+
+
+def clear_autocast_cache() -> None:
+    """Frees the casts that are kept between calls. bt keeps none."""
+
+
 class autocast(ContextDecorator):
     """Casts operands by operator in a block or function. For any device but the CPU it changes nothing."""
 

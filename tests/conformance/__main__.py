@@ -13,7 +13,7 @@ import torch
 
 from . import known, reporting, results, timing
 from .case import Selection
-from .runner import ENTRIES, run
+from .runner import ENTRIES, judge, run
 from .scope import DTYPES
 
 
@@ -34,8 +34,8 @@ def _parser():
     add("--timeout", type=float, default=120, help="seconds after which one call counts as a hang")
     add("--verbose", "-v", action="store_true", help="whole messages, and bt's tracebacks")
     add("--list", action="store_true", help="only print the selected names")
-    add("--results", type=Path, help="append each entry's result to this file")
-    add("--table", action="store_true", help="run everything and rewrite the table in docs/compatibility.md")
+    add("--results", type=Path, help="append each entry's result to this file, where it replaces any earlier one")
+    add("--table", type=Path, metavar="RESULTS", help="only rewrite the table in docs/compatibility.md from that file")
     add("--time", action="store_true", help="time each operator beside PyTorch")
     add("--listed", type=Path, help="with --time, a file of names in common use: time those alone, and fail if slower")
     add("--library", default="bt", help="the module to test; `torch` tests the run itself")
@@ -57,6 +57,17 @@ def _show_cause(failure):
         traceback.print_exception(failure.cause, limit=-4, file=sys.stdout)
 
 
+def _write_table(reports, parser):
+    if absent := ENTRIES.keys() - reports.keys():
+        parser.error(f"the results lack {len(absent)} entries, such as {min(absent)}")
+    failures = known.load()
+    reports = {name: judge(name, reports[name], failures, Selection()) for name in ENTRIES}
+    reporting.write_table(reporting.table(reports, failures))
+    lines = [line for name, report in reports.items() for line in reporting.failure_lines(name, report, False)]
+    print(*lines, sep="\n")
+    return int(bool(lines))
+
+
 def main():
     parser = _parser()
     args = parser.parse_args()
@@ -65,8 +76,10 @@ def main():
     if unknown := set(dtypes) - set(DTYPES):
         parser.error(f"unknown dtypes {sorted(unknown)}; choose from {', '.join(DTYPES)}")
     selection = Selection(dtypes, args.sample, args.seed, args.forms, args.extremal)
-    if args.table and (len(names) < len(ENTRIES) or selection != Selection(seed=args.seed)):
-        parser.error("--table needs the whole run: select no names, samples, dtypes or forms")
+    if args.results and selection != Selection(seed=args.seed):
+        parser.error("--results keeps whole entries: select no samples, dtypes or forms")
+    if args.table:
+        return _write_table(results.load(args.table), parser)
     if args.list:
         print(*names)
         return 0
@@ -102,8 +115,6 @@ def main():
         f"{passing} of {len(names)} entries pass, {len(names) - passing - failing - len(idle)} fail as known,"
         f" {failing} fail ({sum(report.compared for report in reports.values()):,} calls compared)"
     )
-    if args.table:
-        reporting.write_table(reporting.table(reports, failures))
     return int(failing > 0)
 
 

@@ -18,6 +18,7 @@ class KnownFailure:
     reason: str
     aspects: list | tuple = ("*",)
     dtypes: list | None = None
+    pytorch_is_wrong: bool = False
 
     def covers(self, failure):
         return matches(failure.aspect, self.aspects) and (self.dtypes is None or failure.dtype in self.dtypes)

@@ -9,7 +9,8 @@ from .scope import OUT_OF_SCOPE
 
 PAGE = Path(__file__).parents[2] / "docs" / "compatibility.md"
 START, END = "<!-- conformance table: start -->", "<!-- conformance table: end -->"
-AREAS = ("nn.functional", "nn", "optim", "linalg", "fft", "special", "signal")
+LAYER_AREAS = ("nn.functional", "nn", "optim")
+AREAS = (*LAYER_AREAS, "linalg", "fft", "special", "signal")
 _LINE_LENGTH = 330
 
 
@@ -47,13 +48,25 @@ def _names(names):
     return ", ".join(f"`{name}`" for name in names)
 
 
+def _is_pytorchs_fault(name, report, known):
+    faults = [entry for entry in known if entry.pytorch_is_wrong and matches(name, entry.names)]
+    return bool(report.failures) and all(any(entry.covers(each) for entry in faults) for each in report.failures)
+
+
 def table(reports, known):
-    rows = ["| Area | Entries | Pass on every sample | Calls compared |", "| --- | ---: | ---: | ---: |"]
+    rows = [
+        "| Area | Entries | Pass on every sample | Fail where PyTorch is wrong | Fail otherwise | Calls compared |",
+        "| --- | ---: | ---: | ---: | ---: | ---: |",
+    ]
     areas = [(area, list(names)) for area, names in itertools.groupby(sorted(reports, key=_area), _area)]
-    for area, names in [*((f"`torch.{area}`".replace(".`", "`"), names) for area, names in areas), ("All", reports)]:
+    areas = [(f"`torch.{area}`".replace(".`", "`"), names) for area, names in areas]
+    operators = [name for name in reports if _area(name) not in LAYER_AREAS]
+    for area, names in [*areas, ("Operators outside `nn.functional`", operators), ("All", reports)]:
         passing = sum(not reports[name].failures for name in names)
         compared = sum(reports[name].compared for name in names)
-        rows.append(f"| {area} | {len(names)} | {passing} ({passing / len(names):.1%}) | {compared:,} |")
+        righter = sum(_is_pytorchs_fault(name, reports[name], known) for name in names)
+        counts = f"{passing} ({passing / len(names):.1%}) | {righter} | {len(names) - passing - righter}"
+        rows.append(f"| {area} | {len(names)} | {counts} | {compared:,} |")
     rows += ["", "| Differs | In | Why |", "| --- | --- | --- |"]
     for entry in known:
         where = _names(entry.aspects) + (f" ({', '.join(entry.dtypes)})" if entry.dtypes else "")

@@ -1,7 +1,7 @@
 """Runs the cases of one entry, and judges its failures against the known ones."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from bt.compat.checker.check import run_both
 
@@ -72,20 +72,13 @@ def check_entry(name, library, selection, leave_note=lambda text: None):
     return report
 
 
-def _judge(name, report, known, selection, check):
+def judge(name, report, known, selection):
+    """Notes the failures that are not known, and the known ones that are gone. A sample cannot show the latter."""
     entries = [entry for entry in known if matches(name, entry.names)]
     report.unexpected = [f for f in report.failures if not any(entry.covers(f) for entry in entries)]
-    for entry in entries:
-        if any(map(entry.covers, report.failures)) or selection.forms != ("*",) or selection.extremal:
-            continue
-        dtypes = tuple(dtype for dtype in entry.dtypes or DTYPES if dtype in DTYPES)
-        if not set(dtypes) <= set(selection.dtypes):
-            continue
-        # A sample may merely have missed the failing case.
-        if selection.sample is None or not any(
-            map(entry.covers, check(replace(selection, sample=None, dtypes=dtypes)))
-        ):
-            report.stale.append(entry)
+    if selection.sample is None and selection.forms == ("*",) and not selection.extremal:
+        tried = [entry for entry in entries if set(entry.dtypes or DTYPES) - {"any"} <= set(selection.dtypes)]
+        report.stale = [entry for entry in tried if not any(map(entry.covers, report.failures))]
     return report
 
 
@@ -94,8 +87,7 @@ def run(names, library, selection, known, processes, timeout, show_cause=lambda 
 
     def work(name, leave_note):
         warnings.simplefilter("ignore")
-        report = check_entry(name, library, selection, leave_note)
-        _judge(name, report, known, selection, lambda whole: check_entry(name, library, whole, leave_note).failures)
+        report = judge(name, check_entry(name, library, selection, leave_note), known, selection)
         for failure in report.unexpected:
             show_cause(failure)
         for failure in report.failures:

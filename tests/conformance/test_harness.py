@@ -9,11 +9,11 @@ import torch
 
 from tests.planted import planted, with_gradient_scaled
 
-from . import reporting
+from . import reporting, results
 from .case import Selection
 from .isolation import Died, run_isolated
 from .known import KnownFailure
-from .runner import Report, check_entry, run
+from .runner import Failure, Report, check_entry, run
 
 FLOAT64 = Selection(dtypes=("float64",), sample=8)
 F = torch.nn.functional
@@ -89,7 +89,7 @@ def test_known_failure_is_excused_until_it_passes():
     known = [KnownFailure(["exp"], "planted", ["*:values", "out:*"], ["float64"])]
 
     def report(library):
-        return dict(run(["exp"], library, FLOAT64, known, 1, 60))["exp"]
+        return dict(run(["exp"], library, Selection(dtypes=("float64",)), known, 1, 60))["exp"]
 
     failing = report(planted({"exp": shifted(torch.exp)}))
     assert failing.failures and not failing.unexpected and not failing.stale
@@ -110,10 +110,17 @@ def test_crash_and_hang_cost_one_job_each():
     assert results == {"crash": Died("SIGKILL", "in crash"), "hang": Died("hang", "in hang"), "fine": "fine"}
 
 
+def test_a_later_result_replaces_an_earlier_one(tmp_path):
+    path, failing = tmp_path / "results.jsonl", Report(3, [Failure("out:values", "int64", "an example")])
+    for name, report in (("add", failing), ("exp", failing), ("add", Report(4))):
+        results.append(path, name, report)
+    assert results.load(path) == {"add": Report(4), "exp": failing}
+
+
 def test_table_replaces_only_what_stands_between_its_markers(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(f"before\n{reporting.START}\nstale row\n{reporting.END}\nafter\n")
     reporting.write_table(reporting.table({"add": Report(5), "fft.fft": Report(2, ["failure"])}, []), page)
     text = page.read_text()
     assert text.startswith("before\n") and text.endswith("after\n") and "stale row" not in text
-    assert "| All | 2 | 1 (50.0%) | 7 |" in text
+    assert "| All | 2 | 1 (50.0%) | 0 | 1 | 7 |" in text
