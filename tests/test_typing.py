@@ -35,7 +35,8 @@ x, labels = torch.from_numpy(np.ones((16, 4))).to(torch.float32), torch.randint(
 model = Net().to(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
 optimizer = torch.optim.AdamW(model.parameters(), lr=0.01)
 schedule = torch.optim.lr_scheduler.StepLR(optimizer, 1)
-for inputs, targets in DataLoader(TensorDataset(x, labels), batch_size=4):
+loader = DataLoader(TensorDataset(x, labels), batch_size=4)
+for inputs, targets in loader:
     loss = F.cross_entropy(model(inputs), targets)
     optimizer.zero_grad()
     assert_type(loss, Tensor).backward()

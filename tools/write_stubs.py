@@ -83,6 +83,8 @@ class Stub:
             return f"{self.spell(origin)}[{', '.join(map(self.spell, parts))}]"
         if kind in homes():
             return self.imported(*homes()[kind])
+        if kind is ModuleType:
+            return self.imported("types", "ModuleType")
         if not isinstance(kind, type) or kind.__module__.startswith("bt"):
             kind = Any
         return self.imported(kind.__module__, kind.__name__)
@@ -129,7 +131,7 @@ class Stub:
             elif name.endswith("Tensor"):  # `FloatTensor` and its like make plain tensors
                 yield f"{name} = Tensor"
             else:
-                yield f"class {name}({self.spell(value.__base__)}): ..."
+                yield f"class {name}({self.spell(value.__base__)}): ...".replace("(object)", "")
         elif isinstance(value, property):
             kind = TYPES.get(name) or get_type_hints(value.fget).get("return", Any)
             yield f"{name}: {self.spell(kind)}"
@@ -219,7 +221,7 @@ def namespace_stub(module: ModuleType) -> str:
             if position == 0:
                 stub.imports["."].add(f"{label} as {label}")
             else:  # `bt.cuda` and its like are found through `__path__`, which type checkers do not follow
-                lines.append(f"{label}: {stub.imported('types', 'ModuleType')}")
+                lines.append(f"{label}: {stub.spell(ModuleType)}")
     return stub.text(lines)
 
 

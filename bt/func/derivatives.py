@@ -45,7 +45,9 @@ def _differentiable(tensor: Any, sizes: tuple[int, ...]) -> Tensor:
     if not isinstance(tensor, Tensor):
         raise ValueError(f"only tensors can be differentiated by, not {type(tensor).__name__}")
     real = unwrapped(tensor, sizes)
-    return real.view_as(real) if real.requires_grad and bt.is_grad_enabled() else Tensor._make_subclass(_Leaf, real, True)
+    return (
+        real.view_as(real) if real.requires_grad and bt.is_grad_enabled() else Tensor._make_subclass(_Leaf, real, True)
+    )
 
 
 def vjp(func: Function, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:

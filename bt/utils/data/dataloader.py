@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
-from typing import Any, Generic
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, cast
 
 from bt.utils.data._utils.collate import default_collate, default_convert
 from bt.utils.data._utils.fetch import Fetcher
@@ -27,7 +27,7 @@ class DataLoader(Generic[T_co]):
 
     def __init__(
         self,
-        dataset: Any,
+        dataset: Dataset[T_co] | Sequence[T_co],
         batch_size: int | None = 1,
         shuffle: bool | None = None,
         sampler: Any = None,
@@ -71,7 +71,8 @@ class DataLoader(Generic[T_co]):
         if streams:
             sampler = _InfiniteConstantSampler()
         elif sampler is None:
-            sampler = RandomSampler(dataset, generator=generator) if shuffle else SequentialSampler(dataset)
+            sized = cast(Sequence[T_co], dataset)
+            sampler = RandomSampler(sized, generator=generator) if shuffle else SequentialSampler(sized)
         if batch_sampler is not None:
             batch_size = None
         elif batch_size is not None:
