@@ -3,6 +3,12 @@
 import importlib.util
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # checkers see this file, and not the package that replaces it
+
+    def __getattr__(name: str) -> Any: ...
+
 
 _spec = importlib.util.spec_from_file_location(__name__, Path(__file__).parents[1] / "compat" / "__init__.py")
 assert _spec and _spec.loader

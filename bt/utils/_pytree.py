@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-PyTree = Context = Any
+PyTree = Any
+Context = Any
 IsLeaf = Callable[[Any], bool] | None
 
 

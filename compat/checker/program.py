@@ -40,7 +40,7 @@ class Mismatch(AssertionError):
 
 def _callers() -> list[str]:
     """The innermost line outside bt, and if that is in a library, the innermost of the user's own."""
-    lines = []
+    lines: list[str] = []
     frame: Any = sys._getframe()
     while frame is not None:
         path = Path(frame.f_code.co_filename)
@@ -98,10 +98,10 @@ class check(TorchFunctionMode):
         super().__enter__()
         return self
 
-    def __exit__(self, kind: Any, *error: Any) -> None:
-        super().__exit__(kind, *error)
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
         self._step_hook.remove()
-        if self.mismatch is not None and kind is not Mismatch:  # the program caught it
+        if self.mismatch is not None and error[0] is not Mismatch:  # the program caught it
             raise self.mismatch
 
     def summary(self) -> str:

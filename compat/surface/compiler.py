@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from bt._absent import never, nothing_to_do, unchanged
-
 from bt.nn import Module
 
 is_compiling = is_dynamo_compiling = is_exporting = never

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from bt._absent import absent_function, never, unchanged
-
 from bt.nn import Module
 
 __all__ = ["Final"]

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from bt._absent import absent_class
-
 import bt
 from bt import ops
+from bt._absent import absent_class
 
 Library = absent_class("library.Library", "define operators with custom_op")
 

@@ -2,10 +2,10 @@
 
 from typing import Any, NoReturn
 
-from bt._absent import absent_class, never, nothing_to_do, zero
 from bt.cuda import amp
 
 from bt import OutOfMemoryError
+from bt._absent import absent_class, never, nothing_to_do, zero
 
 is_available = is_initialized = is_bf16_supported = is_tf32_supported = is_current_stream_capturing = never
 manual_seed = manual_seed_all = seed = seed_all = empty_cache = set_rng_state_all = nothing_to_do

@@ -1,6 +1,7 @@
 """The older spellings of `amp` for a GPU, which turn themselves off where there is none."""
 
 from functools import partial
+from typing import Any
 
 from bt import amp
 
@@ -12,5 +13,5 @@ custom_bwd = partial(amp.custom_bwd, device_type="cuda")
 class GradScaler(amp.GradScaler):
     """`amp.GradScaler` for the "cuda" device."""
 
-    def __init__(self, *args: float, **options: float) -> None:
+    def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__("cuda", *args, **options)
