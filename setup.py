@@ -28,6 +28,11 @@ GCC_KERNEL_FLAGS = ["-fno-thread-jumps", "-fno-split-paths", "--param=avoid-fma-
 # To compile and to link, for GCC and Clang, and then for Apple's Clang.
 OPENMP_FLAGS = [(["-fopenmp"], ["-fopenmp"]), (["-Xpreprocessor", "-fopenmp"], ["-lomp"])]
 MACROS = [("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("CYTHON_CLINE_IN_TRACEBACK", "0")]
+# For .ci/sanitize, which sets BT_SANITIZE to the one instruction set that it wants.
+SANITIZE = os.environ.get("BT_SANITIZE")
+SANITIZER_FLAGS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DBT_SANITIZE", "-g1"]
+if SANITIZE:
+    INSTRUCTION_SETS = {SANITIZE: INSTRUCTION_SETS[SANITIZE]}
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -38,7 +43,7 @@ DIRECTIVES = {
     "annotation_typing": False,
 }
 GENERATED = Path("build/cython")
-JOBS = os.cpu_count() or 1
+JOBS = int(os.environ.get("MAX_JOBS") or os.cpu_count() or 1)
 
 
 def translated(sources: list[Path]) -> list[Extension]:
@@ -71,6 +76,10 @@ def extensions(sources: list[Path], instruction_sets: list[str]) -> list[Extensi
         module.define_macros = list(MACROS)
         module.depends = [*module.depends, "bt/_core/runtime/vector.h"]
         module.libraries = ["m"]
+        if SANITIZE:  # checked code takes many times as long to optimise
+            level = ["-Og", "-UCYTHON_INLINE"] if module.name.startswith(KERNELS) else ["-O0"]
+            module.extra_compile_args += SANITIZER_FLAGS + level
+            module.extra_link_args = SANITIZER_FLAGS + module.extra_link_args
     return modules
 
 

@@ -17,6 +17,14 @@ cdef extern from "<sys/mman.h>" nogil:
     int madvise(void* address, size_t length, int advice)
     int __builtin_clzll(unsigned long long value)
 
+cdef extern from *:
+    """
+    #ifndef BT_SANITIZE
+    #define BT_SANITIZE 0
+    #endif
+    """
+    const bint BT_SANITIZE  # blocks are then exact and never cached, so that AddressSanitizer sees every misuse
+
 cdef enum:
     CLASSES = 256
     HUGE_PAGE = 2 << 20
@@ -39,6 +47,8 @@ cdef inline int step_bits(size_t size) noexcept nogil:
 
 cdef size_t block_size(size_t size) noexcept nogil:
     """The bytes really reserved for a request: four classes to each doubling."""
+    if BT_SANITIZE:
+        return size or 1
     shift = step_bits(size)
     return ((((size or 1) - 1) >> shift) + 1) << shift
 
@@ -104,11 +114,14 @@ cdef char* allocate(size_t size) except NULL:
 cdef void release(char* block, size_t size) noexcept:
     global in_use, cached
     size = block_size(size)
+    in_use -= size
+    if BT_SANITIZE:
+        free(block)
+        return
     group = class_of(size)
     (<char**>block)[0] = group.first
     group.first = block
     group.size = size
-    in_use -= size
     cached += size
     if cached > MOST_CACHED:
         trim(MOST_CACHED)

@@ -1,0 +1,1 @@
+"""A fuzzer of the arguments of every public function. See `python -m tests.robustness.calls --help`."""
