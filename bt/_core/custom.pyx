@@ -58,6 +58,7 @@ def start_custom_node(function, context, tuple args not None):
 
 
 @cython.final
+@cython.binding(False)
 cdef class CustomNode(Node):
     """Runs `function.backward(context, ...)`. It shows the context's attributes as its own."""
 

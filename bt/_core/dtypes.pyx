@@ -7,6 +7,7 @@ from bt._core.kernels cimport elements as e
 
 @cython.final
 @cython.no_gc
+@cython.binding(False)
 cdef class DType:
     """The type of a tensor's elements."""
 

@@ -133,6 +133,7 @@ cdef set nodes_leading_to(list roots, dict wanted):
 
 
 @cython.final
+@cython.binding(False)
 cdef class Pass:
     cdef dict waiting  # by node
     cdef list heap  # of the same Pendings, the youngest node on top

@@ -27,6 +27,7 @@ def set_observer(function):
 
 @cython.final
 @cython.no_gc_clear
+@cython.binding(False)
 cdef class AccumulateGrad(Node):
     """Where a leaf's gradient ends up. The engine does the adding."""
 
@@ -42,6 +43,7 @@ cdef class AccumulateGrad(Node):
 
 
 @cython.final
+@cython.binding(False)
 cdef class CopySlices(Node):
     """The history of a base after an in-place operation on one of its views."""
 

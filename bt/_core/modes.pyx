@@ -1,4 +1,5 @@
 """Per-thread switches, held as bits so that an operator reads them all at once. A new thread has none set."""
+cimport cython
 
 cdef extern from "Python.h":
     ctypedef struct Py_tss_t:
@@ -33,6 +34,7 @@ def is_grad_enabled():
     return not get_modes() & NO_GRAD
 
 
+@cython.binding(False)
 cdef class ModeBlock:
     """A context manager that sets the modes under `_mask` to `_bits`. It can be entered again while it is open."""
 

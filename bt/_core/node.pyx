@@ -11,6 +11,7 @@ cdef Py_ssize_t created = 0
 
 
 @cython.trashcan(True)  # freeing a long chain must not recurse
+@cython.binding(False)
 cdef class Node:
     """One step of the backward pass.
 

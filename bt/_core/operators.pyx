@@ -159,6 +159,7 @@ cdef tuple with_first(Call call, object first):
     return (first, *[<object>call.values[i] for i in range(1, value_count(call))])
 
 
+@cython.binding(False)
 cdef class Operator:
     """A function of tensors written with other operators, which give it its gradient."""
 

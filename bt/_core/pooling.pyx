@@ -92,6 +92,7 @@ def sums_at(values, positions, tuple size not None):
 
 
 @cython.final
+@cython.binding(False)
 cdef class SparseRows:
     """A matrix by its rows: where each starts, and every entry's column and weight."""
 

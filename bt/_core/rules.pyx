@@ -9,6 +9,7 @@ cimport cython
 from bt._core.copying cimport copy_as, overlaps
 from bt._core.dtypes cimport COMPLEX, FLOATING
 from bt._core.graph cimport Saved, attach, edge_to, output_of, restore, rewrite_history, save
+from bt._core.kernels.elements cimport MAX_RANK
 from bt._core.tensor cimport alias_of
 
 cdef extern from "Python.h":
@@ -64,7 +65,13 @@ cdef class Gradient:
                 self.inputs += 1
 
 
-cdef object frozen(RuleNode node, object value, TensorBase target):
+cdef int check_nesting(int depth) except -1:
+    if depth == MAX_RANK:
+        raise ValueError(f"an argument has lists nested more than {<int>MAX_RANK} deep, or contains itself")
+    return 0
+
+
+cdef object frozen(RuleNode node, object value, TensorBase target, int depth):
     """An argument as it is now: safe from the in-place write to `target`, and from later changes to a list."""
     cdef TensorBase tensor
     if isinstance(value, TensorBase):
@@ -76,7 +83,8 @@ cdef object frozen(RuleNode node, object value, TensorBase target):
         node.holds_tensors = True
         return save(tensor, -1)
     if type(value) is list or type(value) is tuple:
-        return tuple([frozen(node, item, target) for item in value])
+        check_nesting(depth)
+        return tuple([frozen(node, item, target, depth + 1) for item in value])
     return value
 
 
@@ -89,9 +97,10 @@ cdef object thawed(RuleNode node, object value):
     return value.conjugate() if node.gradient.holomorphic and isinstance(value, complex) else value
 
 
-cdef object shape_of(object value):
+cdef object shape_of(object value, int depth):
     if type(value) is list or type(value) is tuple:
-        return tuple([shape_of(item) for item in value])
+        check_nesting(depth)
+        return tuple([shape_of(item, depth + 1) for item in value])
     if isinstance(value, TensorBase):
         return (<TensorBase>value).cached_shape or value.shape
     return None if value is None else ()
@@ -145,6 +154,7 @@ cdef TensorBase fresh_result(TensorBase result, PyObject** arguments, int count)
 
 
 @cython.final
+@cython.binding(False)
 cdef class RuleNode(Node):
     def __init__(self):
         raise TypeError("a node belongs to an operation, and cannot be created")
@@ -160,9 +170,9 @@ cdef class RuleNode(Node):
             elif source > 2 * parameters:
                 self.values[source:], self.holds_tensors = [None], True
             elif source >= parameters:
-                self.values[source] = shape_of(<object>arguments[source - parameters])
+                self.values[source] = shape_of(<object>arguments[source - parameters], 0)
             elif source >= 0 and self.values[source] is None:
-                self.values[source] = frozen(self, <object>arguments[source], target)
+                self.values[source] = frozen(self, <object>arguments[source], target, 0)
         return 0
 
     cdef object finish(self, object result, PyObject** arguments, TensorBase target):

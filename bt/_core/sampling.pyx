@@ -1,4 +1,5 @@
 """A random stream that fills tensors in memory order. It keeps the GIL, which is what guards its state."""
+cimport cython
 from libc cimport math
 from libc.stdint cimport int64_t, uint64_t
 
@@ -31,6 +32,7 @@ cdef inline int working_float(TensorBase target) noexcept:
     return FLOAT64 if target.dtype.code == FLOAT64 else FLOAT32
 
 
+@cython.binding(False)
 cdef class Stream:
     cdef Twister twister
 

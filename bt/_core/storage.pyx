@@ -8,6 +8,8 @@ from bt._core.modes cimport INFERENCE, get_modes
 from bt._core.runtime.memory cimport allocate, block_size, release
 
 cdef uint64_t MADE_IN_INFERENCE = (<uint64_t>1) << 63  # a bit of the count of writes that counting never reaches
+cdef int MOST_NESTED_DROPS = 32, drops_under_way = 0
+cdef list postponed = []
 
 
 cdef class Version:
@@ -16,6 +18,7 @@ cdef class Version:
 
 @cython.final
 @cython.no_gc
+@cython.binding(False)
 cdef class Storage(Version):
     """A byte buffer. Its block never shrinks, and an address that it has given out stays valid as long as it lives."""
 
@@ -29,6 +32,8 @@ cdef class Storage(Version):
     def __dealloc__(self):
         if self.reserved:
             release(self.data, self.reserved)
+        if self.owner is not None:
+            drop_owner(self)
 
     def __getbuffer__(self, Py_buffer* view, int flags):
         if self.data == NULL:
@@ -110,6 +115,19 @@ cdef class Storage(Version):
 @cython.no_gc
 cdef class Pin:
     cdef object view
+
+
+cdef int drop_owner(Storage storage) except -1:
+    """Owners form a chain when memory goes to NumPy and back many times. Freeing a long one must not recurse."""
+    global drops_under_way
+    if drops_under_way >= MOST_NESTED_DROPS:
+        postponed.append(storage.owner)
+    drops_under_way += 1
+    storage.owner = None
+    while postponed and drops_under_way == 1:
+        postponed.pop()
+    drops_under_way -= 1
+    return 0
 
 
 cdef Storage retired(Storage storage):

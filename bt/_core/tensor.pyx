@@ -1,4 +1,6 @@
+# cython: embedsignature=True, embedsignature.format=clinic
 """The tensor: a strided view of a storage, and its place in the autograd graph."""
+cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyTypeObject
 
@@ -20,6 +22,7 @@ cdef DType FIRST_DTYPE = default_of(FLOATING)
 NO_BYTES.nbytes = 0
 
 
+@cython.binding(False)  # otherwise Cython does not check `self` in a call such as `Tensor.size(3)`
 cdef class TensorBase:
     """The compiled fields of `Tensor`."""
 

@@ -26,6 +26,8 @@ _TYPE_CODES = {
     DTYPES["float8_e8m0fnu"]: 14,
 }
 _TYPE_CODE_OFFSETS = {b"dltensor": 20, b"dltensor_versioned": 52}  # in the structure that each name stands for
+_FLAGS_OFFSET, _READ_ONLY = 24, 1
+_VERSION = {} if np.__version__.startswith("2.0.") else {"max_version": (1, 0)}  # the newest that NumPy can read
 
 
 @functools.cache
@@ -38,14 +40,18 @@ def _capsule_readers() -> tuple[Any, Any]:
 
 
 def _type_code(capsule: Any) -> tuple[Any, bool]:
-    """A capsule's type code as a cell that can be written, and whether the capsule can say that it is read-only."""
+    """A capsule's type code as a cell that can be written, and whether its memory is read-only."""
     import ctypes
 
     name_of, pointer_of = _capsule_readers()
     name = name_of(capsule) if type(capsule).__name__ == "PyCapsule" else None
     if name not in _TYPE_CODE_OFFSETS:
         raise RuntimeError("from_dlpack received an invalid capsule. A DLPack capsule can be consumed only once.")
-    return ctypes.c_uint8.from_address(pointer_of(capsule, name) + _TYPE_CODE_OFFSETS[name]), name != b"dltensor"
+    address, versioned = pointer_of(capsule, name), name != b"dltensor"
+    if versioned and (major := ctypes.c_uint32.from_address(address).value) != 1:  # its fields may lie elsewhere
+        raise BufferError(f"DLPack version {major} is not implemented")
+    read_only = versioned and bool(ctypes.c_uint64.from_address(address + _FLAGS_OFFSET).value & _READ_ONLY)
+    return ctypes.c_uint8.from_address(address + _TYPE_CODE_OFFSETS[name]), read_only
 
 
 class _Exporter:
@@ -57,7 +63,7 @@ class _Exporter:
 
 
 class _Writable:
-    """NumPy takes a capsule that has no flags to be read-only, and PyTorch takes it to be writable."""
+    """NumPy takes a capsule that has no flags to be read-only, and older releases take every capsule so."""
 
     def __init__(self, array: np.ndarray) -> None:
         self.array = array
@@ -78,17 +84,22 @@ def from_dlpack(ext_tensor: Any, *, device: DeviceLike = None, copy: bool | None
     capsule = ext_tensor
     if hasattr(ext_tensor, "__dlpack__"):
         try:
-            capsule = ext_tensor.__dlpack__(max_version=(1, 0))
+            capsule = ext_tensor.__dlpack__(**_VERSION)
         except TypeError:  # an exporter from before DLPack 1.0
             capsule = ext_tensor.__dlpack__()
-    code, has_flags = _type_code(capsule)
+    code, read_only = _type_code(capsule)
     relabelled = next((dtype for dtype, number in _TYPE_CODES.items() if number == code.value), None)
     if relabelled is not None:
         code.value = _UNSIGNED
-    array = np.from_dlpack(_Exporter(capsule))  # type: ignore[arg-type]
+    try:
+        array = np.from_dlpack(_Exporter(capsule))  # type: ignore[arg-type]
+    except Exception:
+        if relabelled is not None:  # the capsule is still its owner's
+            code.value = _TYPE_CODES[relabelled]
+        raise
     if copy is False and any(step < 0 and size > 1 for size, step in zip(array.shape, array.strides)):
         raise ValueError("a tensor cannot share memory that has negative strides")
-    tensor = from_array(array if has_flags else np.asarray(_Writable(array)))
+    tensor = from_array(array if read_only else np.asarray(_Writable(array)))
     return (tensor if relabelled is None else tensor.view(relabelled)).to(device=device, copy=bool(copy))
 
 

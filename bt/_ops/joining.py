@@ -117,6 +117,8 @@ def combinations(input: Tensor, r: int = 2, with_replacement: bool = False) -> T
         raise RuntimeError(f"combinations expects a 1D vector and r >= 0, but got shape {list(input.shape)} and r={r}")
     if r == 0:
         return input.new_empty(0)
+    if len(input) < (1 if with_replacement else r):
+        return input[:0, None].expand(0, r).clone()
     positions = np.arange(len(input))
     chosen = positions[:, None]
     for _ in range(r - 1):

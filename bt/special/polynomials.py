@@ -19,11 +19,14 @@ __all__ = [
     "shifted_chebyshev_polynomial_w",
 ]  # fmt: skip
 
+MOST_DEGREE = 1 << 20  # each degree is a pass over the elements
 Step = Callable[[np.ndarray, int, np.ndarray, np.ndarray], np.ndarray]  # P[k + 1] from x, k, P[k] and P[k - 1]
 
 
 def _climb(x: np.ndarray, degree: np.ndarray, first: Callable[[np.ndarray], np.ndarray], step: Step) -> np.ndarray:
     """Takes each element up to its own degree, or until it overflows. A negative degree gives zero."""
+    if (degree > MOST_DEGREE).any():
+        raise NotImplementedError(f"polynomials of a degree above {MOST_DEGREE} are not implemented")
     result = (degree == 0).astype(np.float64)
     (climbing,) = np.nonzero(degree > 0)
     x, degree = x[climbing], degree[climbing]

@@ -52,11 +52,21 @@ class OneThread:
 one_thread = cache(OneThread)
 
 
+def _for_each(function: Callable[..., Any], matrices: Tensor, *arguments: Any) -> Any:
+    """Matrices without elements are all alike, and a batch of them can be too long to loop over."""
+    batch = as_array(matrices)
+    if batch.size or batch.ndim < 3 or 0 in batch.shape[:-2]:
+        return function(batch, *arguments)
+    one = function(batch[(0,) * (batch.ndim - 2)], *arguments)
+    repeated = lambda result: np.broadcast_to(result, batch.shape[:-2] + result.shape).copy()
+    return tuple(map(repeated, one)) if isinstance(one, tuple) else repeated(one)
+
+
 def run_numpy(name: str, matrices: Tensor, *arguments: Any) -> Any:
     """The arrays that `numpy.linalg.<name>` returns."""
     try:
         with one_thread("numpy.linalg._umath_linalg"), np.errstate(all="ignore"):
-            return getattr(np.linalg, name)(as_array(matrices), *arguments)
+            return _for_each(getattr(np.linalg, name), matrices, *arguments)
     except np.linalg.LinAlgError as error:
         raise LinAlgError(f"linalg.{name}: {error}. The matrix is ill-conditioned or not finite.") from None
 
@@ -65,6 +75,6 @@ def run_loop(name: str, matrices: Tensor) -> Any:
     """The arrays from one of the ufuncs behind `numpy.linalg`, whose own functions work in double precision only."""
     try:
         with one_thread("numpy.linalg._umath_linalg"), np.errstate(all="ignore", invalid="raise"):
-            return getattr(_umath_linalg, name)(as_array(matrices))
+            return _for_each(getattr(_umath_linalg, name), matrices)
     except FloatingPointError:
         raise LinAlgError("linalg: no convergence, because the matrix is ill-conditioned or not finite") from None

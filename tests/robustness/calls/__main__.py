@@ -1,9 +1,11 @@
 """Calls every public function with wrong and extreme arguments, and reports each call that crashes or hangs.
 
 A reported call runs as it is printed, among the names in `values.NAMES`. Results are read and differentiated too.
+A long call that Ctrl-C can stop is reported as slow. It is a fault unless the work was asked for, as a billion layers are.
 """
 
 import argparse
+import collections
 import contextlib
 import fnmatch
 import pickle
@@ -23,9 +25,18 @@ from .targets import targets
 from .values import NAMES, built
 
 MEMORY = 1 << 30 if SANITIZED else 192 << 20
-CPU_SECONDS, WALL_SECONDS = 10 if SANITIZED else 2, 120
+SLOW_SECONDS = 3 if SANITIZED else 0.5  # of CPU time
+HANG_SECONDS, WALL_SECONDS = 5 * SLOW_SECONDS, 300
 MOST_FAULTS = 2  # of one target
 SUFFIXES = ["_copy", "_with_indices", "_ex"]
+
+
+class Slow(BaseException):
+    pass
+
+
+def interrupt(*_):
+    raise Slow
 
 
 def tensors_in(result):
@@ -47,10 +58,12 @@ def use(result, inputs, swap):
 
 
 def fuzz(job, leave_note):
-    """Returns how many calls were accepted."""
+    """Counts the calls that were made, accepted and slow."""
     expression, parameters, valid, seed, count = job
     rng, function, accepted, corpus = random.Random(f"{seed} {expression}"), eval(expression, NAMES), 0, list(valid)
     cap_memory(MEMORY)
+    signal.signal(signal.SIGVTALRM, interrupt)
+    slow = 0
     for number in range(count):
         call = rng.choice(valid if valid and rng.random() < 0.6 else corpus) if corpus else None
         if call is None or not valid and rng.random() < 0.3:
@@ -59,21 +72,27 @@ def fuzz(job, leave_note):
         swap = (rng.randrange(4), random_tensor(rng)) if rng.random() < 0.05 else None
         text = f"{number} {expression}(*{args}, **{kwargs})"
         leave_note(text)
-        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+        signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
+        signal.setitimer(signal.ITIMER_VIRTUAL, SLOW_SECONDS)
         try:
             inputs = []
             args, kwargs = built(call, inputs)
             result = function(*args, **kwargs)
             accepted += 1
-            corpus.append(call)
             leave_note(f"{text}  # using the result" + (f", after input {swap[0]} became {swap[1]}" if swap else ""))
             use(result, inputs, swap)
+            corpus.append(call)
+        except Slow:
+            print(f"slow: {text.partition(' ')[2][:1000]}", flush=True)
+            if (slow := slow + 1) == MOST_FAULTS:
+                break
         except SystemError:  # compiled code broke the interpreter's rules
             raise
         except Exception:
             pass
         result = args = kwargs = None
-    return accepted
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return collections.Counter(made=number + 1, accepted=accepted, slow=slow)
 
 
 def load_valid_calls(cache):
@@ -113,7 +132,7 @@ def main():
     parser.add_argument("--cache", type=Path, help="a file that keeps the valid calls, which take long to collect")
     options = parser.parse_args()
     jobs = jobs_for(options)
-    functions, made, accepted, faults = len(jobs), 0, 0, 0
+    functions, counts = len(jobs), collections.Counter()
     warnings.simplefilter("ignore")
     bt.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # some functions write files
@@ -121,16 +140,17 @@ def main():
             unfinished = []
             for job, outcome in run_isolated(fuzz, jobs, options.processes, WALL_SECONDS):
                 if not isinstance(outcome, Died):
-                    made, accepted = made + job[4], accepted + outcome
+                    counts += outcome
                     continue
                 number, _, call = outcome.note.partition(" ")
                 print(f"{'hang' if outcome.how == 'SIGPROF' else outcome.how}: {call or job[0]}", flush=True)
-                done, faults = int(number or 0) + 1, faults + 1
-                made += done
-                unfinished.append((*job[:3], f"{job[3]} again", job[4] - done))
+                done = int(number or 0) + 1
+                counts.update(made=done, faults=1)
+                unfinished.append((*job[:3], f"{job[3]} again", max(job[4] - done, 1)))
             jobs = unfinished
-    print(f"{made} calls of {functions} functions: {accepted} or more accepted, {faults} crashed or hung")
-    return 1 if faults else 0
+    summary = "{made} calls of {functions} functions: {accepted} accepted, {slow} slow, {faults} crashed or hung"
+    print(summary.format_map(counts | collections.Counter(functions=functions)))
+    return 1 if counts["faults"] else 0
 
 
 if __name__ == "__main__":

@@ -19,34 +19,33 @@ def make(shape, dtype="float32", values=(1,), layout="plain", grad=False):
     pattern = _pattern(values, kind)
 
     def cells(length):
-        return bt.from_numpy(pattern.take(np.arange(length), 0, mode="wrap")).clone().view(-1)
+        return bt.frombuffer(pattern * (length // len(values) + 1), dtype=kind, count=length).clone()
 
     if layout == "misaligned":
         memory = np.zeros(count * kind.itemsize + 1, np.uint8)
-        memory[1:] = cells(count).numpy()
+        memory[1:] = cells(count).view(bt.uint8).numpy()
         tensor = bt.frombuffer(memory, dtype=kind, offset=1).view(shape)
     elif layout == "read_only":
-        tensor = bt.frombuffer(cells(count).numpy().tobytes(), dtype=kind).view(shape)
+        tensor = bt.frombuffer(cells(count).view(bt.uint8).numpy().tobytes(), dtype=kind).view(shape)
     elif layout == "strided":
-        tensor = cells(2 * count).view(kind)[1::2].view(shape)
+        tensor = cells(2 * count)[1::2].view(shape)
     elif layout == "reversed_axes":
-        tensor = cells(count).view(kind).view(shape[::-1]).permute(tuple(range(len(shape)))[::-1])
+        tensor = cells(count).view(shape[::-1]).permute(tuple(range(len(shape)))[::-1])
     elif layout == "channels_last" and len(shape) > 2:
-        tensor = cells(count).view(kind).view(shape[0], *shape[2:], shape[1]).movedim(-1, 1)
+        tensor = cells(count).view(shape[0], *shape[2:], shape[1]).movedim(-1, 1)
     elif layout == "expanded":
-        tensor = cells(1).view(kind).view(()).expand(shape)
+        tensor = cells(1).view(()).expand(shape)
     elif layout == "overlapping":
-        tensor = cells(sum(shape) - len(shape) + 1).view(kind).as_strided(shape, [1] * len(shape))
+        tensor = cells(sum(shape) - len(shape) + 1).as_strided(shape, [1] * len(shape))
     else:
-        tensor = cells(count).view(kind).view(shape)
+        tensor = cells(count).view(shape)
     return tensor.detach().requires_grad_(grad and (kind.is_floating_point or kind.is_complex))
 
 
 @functools.lru_cache(4096)
 def _pattern(values, dtype):
-    """The bytes of each value, in a row each."""
     wide = bt.from_numpy(np.array(values, np.int64 if all(isinstance(value, int) for value in values) else np.float64))
-    return wide.to(dtype).view(bt.uint8).view(len(values), -1).numpy()
+    return wide.to(dtype).view(bt.uint8).numpy().tobytes()
 
 
 class Made(NamedTuple):
