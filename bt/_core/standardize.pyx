@@ -74,7 +74,7 @@ cdef TensorBase spread(object value, TensorBase x, Layout* layout):
 
 
 def moments(input):
-    """The mean and the biased variance of each channel."""
+    """The mean and the biased variance of each channel, and what rounding took from the mean."""
     cdef TensorBase x = working(input, "batch_norm")
     cdef Layout layout
     cdef Channels job = channels_of(x, &layout)
@@ -86,7 +86,7 @@ def moments(input):
         fill(means, 0)
         fill(variances, 1)
     read_layout(means, &layout)
-    return means, wrap(variances.memory, x.dtype, &layout, 0)
+    return means, wrap(variances.memory, x.dtype, &layout, 0), wrap(variances.memory, x.dtype, &layout, job.channels)
 
 
 def products(input, grad, center):

@@ -89,11 +89,14 @@ def _normalize(
     statistics: tuple[Tensor, Tensor],
     planes: _Planes,
     eps: float | None,
+    residue: Tensor | None,
 ) -> Tensor:
-    """`eps` is None if the statistics are constants, and not the input's own."""
+    """`eps` is None if the statistics are constants, and not the input's own. `residue` corrects the mean."""
     mean, scale = statistics
     gain = scale if weight is None else scale * planes.spread(weight)
-    return planes.unfold(rescaled(planes.fold(input), mean, gain, 0 if bias is None else planes.spread(bias)))
+    shift = 0 if bias is None else planes.spread(bias)
+    shift = shift if residue is None else shift - residue * gain
+    return planes.unfold(rescaled(planes.fold(input), mean, gain, shift))
 
 
 def _check_channels(input: Tensor, **vectors: Tensor | None) -> None:
@@ -130,10 +133,10 @@ def _batch_norm(
     _check_channels(input, running_mean=running_mean, running_var=running_var, weight=weight, bias=bias)
     if (running_mean is None) != (running_var is None):
         raise ValueError("running_mean and running_var must either both be None or neither be None")
-    planes = _Planes(input)
+    planes, residue = _Planes(input), None
     if training:
         input = input if planes.moved else input.contiguous()
-        mean, variance = moments(planes.fold(input.detach()))
+        mean, variance, residue = moments(planes.fold(input.detach()))
         if planes.count:
             _blend(running_mean, mean, momentum)
             _blend(running_var, variance, momentum, _unbiasing(planes.count))
@@ -145,7 +148,7 @@ def _batch_norm(
         mean, variance = planes.spread(running_mean).clone(), planes.spread(running_var)
         variance = variance.float() if variance.dtype.itemsize < 4 else variance
     scale = (variance + eps).rsqrt()
-    return _normalize(input, weight, bias, (mean, scale), planes, eps if training else None), mean, scale
+    return _normalize(input, weight, bias, (mean, scale), planes, eps if training else None, residue), mean, scale
 
 
 @function

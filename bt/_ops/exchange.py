@@ -67,7 +67,8 @@ class _Writable:
 
     def __init__(self, array: np.ndarray) -> None:
         self.array = array
-        self.__array_interface__ = array.__array_interface__ | {"data": (array.ctypes.data, False)}
+        data = (array.ctypes.data, False)  # and explicit strides, as NumPy leaks a reference to None for each None
+        self.__array_interface__ = array.__array_interface__ | {"data": data, "strides": array.strides}
 
 
 def to_dlpack(tensor: Tensor, **options: Any) -> Any:

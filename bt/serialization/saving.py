@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import os
 import pickle
@@ -20,25 +21,30 @@ DEFAULT_PROTOCOL = 2
 LEGACY_MAGIC, LEGACY_VERSION = 0x1950A86A20F9469CFC6C, 1001
 
 
-def _pickled(obj: Any, pickle_module: Any, protocol: int, legacy: bool) -> tuple[bytes, dict[str, _StorageBase]]:
-    """The pickle of an object, and by key the storages that it leaves out."""
-    keys: dict[Storage, str] = {}
-    storages: dict[str, _StorageBase] = {}
+@functools.cache
+def _pickler_class(pickle_module: Any) -> Any:
+    """Made once: a class is a reference cycle, which would keep what it saved until the next collection."""
     base: Any = pickle._Pickler if pickle_module is pickle else pickle_module.Pickler
     if not issubclass(base, pickle._Pickler):  # the compiled one cannot rename a global
         raise NotImplementedError(f"saving with {pickle_module.__name__} is not implemented: use pickle or dill")
 
     class Pickler(base):
+        def __init__(self, file: IO[bytes], protocol: int, legacy: bool) -> None:
+            super().__init__(file, protocol=protocol)
+            self.legacy = legacy
+            self.keys: dict[Storage, str] = {}
+            self.storages: dict[str, _StorageBase] = {}
+
         def persistent_id(self, value: Any) -> Any:
             if not isinstance(value, _StorageBase):
                 return None
-            key = keys.setdefault(value._memory, str(len(keys)))
-            if storages.setdefault(key, value)._element is not value._element:
+            key = self.keys.setdefault(value._memory, str(len(self.keys)))
+            if self.storages.setdefault(key, value)._element is not value._element:
                 raise RuntimeError(
                     "Cannot save multiple tensors or storages that view the same data as different types"
                 )
             kind = STORAGE_CLASSES[value.dtype] if isinstance(value, TypedStorage) else UntypedStorage
-            return ("storage", kind, key, str(value.device), len(value), *[None] * legacy)
+            return ("storage", kind, key, str(value.device), len(value), *[None] * self.legacy)
 
         def save_global(self, value: Any, name: str | None = None) -> None:
             module = getattr(value, "__module__", None) or ""
@@ -55,9 +61,14 @@ def _pickled(obj: Any, pickle_module: Any, protocol: int, legacy: bool) -> tuple
             is_own_function = type(value) is type(_pickled) and is_within(value.__module__ or "", "bt")
             return value.__qualname__ if is_own_function else NotImplemented
 
-    buffer = io.BytesIO()
-    Pickler(buffer, protocol=protocol).dump(obj)
-    return buffer.getvalue(), storages
+    return Pickler
+
+
+def _pickled(obj: Any, pickle_module: Any, protocol: int, legacy: bool) -> tuple[bytes, dict[str, _StorageBase]]:
+    """The pickle of an object, and by key the storages that it leaves out."""
+    pickler = _pickler_class(pickle_module)(buffer := io.BytesIO(), protocol, legacy)
+    pickler.dump(obj)
+    return buffer.getvalue(), pickler.storages
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import pickle
 from typing import Any, ClassVar
 
@@ -12,8 +13,10 @@ from bt.serialization.names import is_within, resolve
 from bt.storage import _StorageBase
 
 _STANDARD: dict[int, Any] = pickle._Unpickler.dispatch  # what each instruction does
+_MOST_NESTED = 100
 
 
+@functools.cache
 def trusting_unpickler(pickle_module: Any) -> Any:
     """The module's `Unpickler`, made to find `torch.*` names in bt."""
 
@@ -59,12 +62,23 @@ def _check_call(callee: Any, args: Any) -> None:
             raise _refusal(f"the file passes a tensor to {callee!r}")
 
 
+def _check_mapping(target: Any) -> None:
+    """Setting an item of a tensor would run an operator, on operands of any size."""
+    if not isinstance(target, dict) and type(target) not in _users_entries():
+        raise _refusal(f"the file sets items of a {type(target).__name__}")
+
+
 class RestrictedUnpickler(pickle._Unpickler):
     """Builds only plain data and what the allow-list has, and changes only what it has built."""
 
     dispatch: ClassVar[dict[int, Any]] = dict(_STANDARD)
     stack: list[Any]
+    metastack: list[list[Any]]
     read: Any
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.depths: dict[int, tuple[int, Any]] = {}  # of tuples by id, each kept alive so that its id stays its own
 
     def find_class(self, module: str, name: str) -> Any:
         if (found := allowed(module, name)) is None:
@@ -87,6 +101,24 @@ class RestrictedUnpickler(pickle._Unpickler):
             _check_state(self.stack[-1])
         _STANDARD[pickle.BUILD[0]](self)
 
+    def _set_item(self) -> None:
+        _check_mapping(self.stack[-3])
+        _STANDARD[pickle.SETITEM[0]](self)
+
+    def _set_items(self) -> None:
+        _check_mapping(self.metastack[-1][-1])
+        _STANDARD[pickle.SETITEMS[0]](self)
+
+    def _tuple(self, instruction: int) -> None:
+        """Hashing a tuple, as a dict or a set does, recurses with no limit of its own."""
+        _STANDARD[instruction](self)
+        made = self.stack[-1]
+        depths = [self.depths.get(id(item), (1,))[0] for item in made if type(item) is tuple]
+        if depths:
+            self.depths[id(made)] = max(depths) + 1, made
+            if max(depths) >= _MOST_NESTED:
+                raise _refusal(f"the file has tuples nested more than {_MOST_NESTED} deep")
+
     def _bytearray(self) -> None:
         self.stack.append(bytearray(self.read(int.from_bytes(self.read(8), "little"))))
 
@@ -94,6 +126,9 @@ class RestrictedUnpickler(pickle._Unpickler):
         raise _refusal("the file uses a pickle instruction that checkpoints do not need")
 
     dispatch.update({pickle.REDUCE[0]: _call, pickle.NEWOBJ[0]: _new, pickle.BUILD[0]: _build})
+    dispatch.update({pickle.SETITEM[0]: _set_item, pickle.SETITEMS[0]: _set_items})
+    for _instruction in pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3:
+        dispatch[_instruction] = functools.partial(_tuple, instruction=_instruction)
     dispatch[pickle.BYTEARRAY8[0]] = _bytearray
     dispatch.update(dict.fromkeys(pickle.INST + pickle.OBJ + pickle.NEWOBJ_EX, _unsupported))
     dispatch.update(dict.fromkeys(pickle.EXT1 + pickle.EXT2 + pickle.EXT4, _unsupported))

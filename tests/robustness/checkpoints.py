@@ -18,10 +18,10 @@ import zipfile
 from pathlib import Path
 
 import hypothesis
+from bt._core.runtime.memory import memory_stats
 from hypothesis import strategies as st
 
 import bt
-from bt._core.runtime.memory import memory_stats
 
 from .limits import cap_memory
 
@@ -161,7 +161,9 @@ def main():
     sys.addaudithook(lambda event, _: loading and event.startswith(SIDE_EFFECTS) and forbidden.append(event))
     cap_memory(1 << 30)
 
-    @hypothesis.settings(max_examples=100, deadline=None, database=None, suppress_health_check=hypothesis.HealthCheck)
+    @hypothesis.settings(
+        database=None, deadline=None, phases=["generate"], suppress_health_check=hypothesis.HealthCheck
+    )
     @hypothesis.given(st.sampled_from(["file", "record", "instructions", "instructions"]), edits, st.booleans())
     def load_damaged(level, edits, mapped):
         for is_zip, data in files:

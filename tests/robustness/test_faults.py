@@ -2,7 +2,10 @@
 
 import ctypes
 import importlib
+import io
+import pickle
 import pkgutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -74,3 +77,25 @@ def test_a_capsule_of_an_unknown_version_is_refused():
     ctypes.c_uint32.from_address(address).value = 2
     with pytest.raises(BufferError, match="version 2"):
         bt.from_dlpack(capsule)
+
+
+def with_more_instructions(value, instructions):
+    """A checkpoint whose pickle goes on after it has built the value."""
+    bt.save(value, whole := io.BytesIO())
+    with zipfile.ZipFile(whole) as source, zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in source.namelist():
+            record = source.read(name)
+            archive.writestr(name, record[:-1] + instructions + pickle.STOP if name.endswith(".pkl") else record)
+    file.seek(0)
+    return file
+
+
+def test_a_checkpoint_cannot_overflow_the_stack_with_a_key():
+    key = pickle.NONE + pickle.TUPLE1 * 500_000
+    with pytest.raises(pickle.UnpicklingError, match="nested"):
+        bt.load(with_more_instructions({}, key + pickle.NONE + pickle.SETITEM))
+
+
+def test_a_checkpoint_cannot_write_through_a_subscript():
+    with pytest.raises(pickle.UnpicklingError, match="items of a Tensor"):
+        bt.load(with_more_instructions(bt.ones(2), pickle.NEWTRUE * 2 + pickle.SETITEM))

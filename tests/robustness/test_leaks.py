@@ -9,10 +9,10 @@ import sys
 
 import numpy as np
 import pytest
+from bt._core.runtime.memory import memory_stats
 
 import bt
 from bt import nn
-from bt._core.runtime.memory import memory_stats
 
 ITERATIONS = int(os.environ.get("BT_ITERATIONS", 1000))
 
@@ -64,6 +64,7 @@ LOOPS = {
 
 def footprint(watched):
     # Freed objects wait in the interpreter's free lists, which a collection empties. It must find no garbage.
+    sys._clear_type_cache()  # its empty entries refer to None
     garbage = gc.collect()
     return garbage, memory_stats()["in_use"], sys.getallocatedblocks(), [sys.getrefcount(value) for value in watched]
 
@@ -86,4 +87,4 @@ def test_a_loop_keeps_nothing(name):
     assert garbage == 0 and memory_after == memory
     # Caches of the interpreter drift a little. A leak would add at least one for each of 100 or more iterations.
     assert blocks_after - blocks < 80
-    assert all(abs(after - before) < 80 for before, after in zip(references, references_after))
+    assert references_after == pytest.approx(references, abs=80)

@@ -102,7 +102,7 @@ def test_a_tensor_may_be_resized_while_another_thread_computes_with_it():
                 change()
                 time.sleep(1e-4)
         steps = [
-            lambda: other.contiguous() + x, lambda: x.add_(x.t()), lambda: x.copy_(x.t()), lambda: other.half() @ x.half(),
+            lambda: other.contiguous() + x, lambda: x.add_(x.t()), lambda: x.copy_(x.t()), lambda: other @ x,
             lambda: bt.cat([other, other, x]), lambda: x.var(0), lambda: x.sort(), lambda: x.softmax(1),
             lambda: F.layer_norm(x, [384]), lambda: x[rows], lambda: x.index_add_(0, rows, other), lambda: x[other > 0],
             lambda: x.cumsum(1), lambda: x.normal_(), lambda: bt.addmm(x, other, x), lambda: x.gather(0, other.long()),

@@ -48,7 +48,15 @@ def test_nan_is_never_lost(dtype, length, place):
     x = bt.linspace(-1, 1, length).to(dtype)
     x[place] = math.nan
     columns = bt.stack([x, x], 1)
-    for result in (x.max(), x.min(), x.median(), *x.aminmax(), columns.amax(0), x.cummax(0).values[-1], x.norm(math.inf)):
+    for result in (
+        x.max(),
+        x.min(),
+        x.median(),
+        *x.aminmax(),
+        columns.amax(0),
+        x.cummax(0).values[-1],
+        x.norm(math.inf),
+    ):
         assert result.isnan().all()
     for found in (x.argmax(), x.argmin(), columns.max(0).indices, x.argsort()[-1], x.topk(2).indices[0]):
         assert (found == place).all()
@@ -121,7 +129,9 @@ def test_gradients_of_repeated_indices(length, place):
     same = bt.full((length,), place)
     assert gradient(lambda x: x[same], bt.zeros(length))[place] == length
     assert gradient(lambda x: F.embedding(same, x), bt.zeros(length, 1))[place] == length
-    assert gradient(lambda x: bt.zeros(length).index_put((same,), x), bt.ones(length)).nonzero().tolist() == [[length - 1]]
+    assert gradient(lambda x: bt.zeros(length).index_put((same,), x), bt.ones(length)).nonzero().tolist() == [
+        [length - 1]
+    ]
 
 
 def test_gradients_through_a_write_to_a_sibling_view(length, place):

@@ -245,23 +245,26 @@ cdef void guess_means(const Channels* job, real* means) noexcept:
 cdef int moments_typed(Channels* job, real* variances) except -1:
     cdef real* means = <real*>job.centers
     cdef real* residues = variances + job.channels
+    cdef real guess
     cdef bint poor_guess
     guess_means(job, means)
     for _ in range(2):
         fold_channels(job, residues, variances, job.outer * job.inner)
         poor_guess = False
         for j in range(job.channels):
+            guess = means[j]
             means[j] += residues[j]
             variances[j] -= residues[j] * residues[j]
             poor_guess |= residues[j] * residues[j] > 4 * variances[j]
             variances[j] = 0 if variances[j] < 0 else variances[j]
+            residues[j] -= means[j] - guess
         if not poor_guess:
             break
     return 0
 
 
 cdef int channel_moments(Channels* job, char* variances) except -1:
-    """Puts the means in `centers`, and the biased variances in the first half of a vector twice as long.
+    """Puts the means in `centers`. `variances` gets the biased variances, and then what rounding took from each mean.
 
     One pass about a sampled guess of the mean is enough, unless the guess proves far off.
     """

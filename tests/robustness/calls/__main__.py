@@ -1,7 +1,7 @@
 """Calls every public function with wrong and extreme arguments, and reports each call that crashes or hangs.
 
 A reported call runs as it is printed, among the names in `values.NAMES`. Results are read and differentiated too.
-A long call that Ctrl-C can stop is reported as slow. It is a fault unless the work was asked for, as a billion layers are.
+A long call that Ctrl-C can stop is reported as slow: a fault unless it was asked for, as a billion layers are.
 """
 
 import argparse
@@ -109,7 +109,9 @@ def load_valid_calls(cache):
 def jobs_for(options):
     valid, chosen = load_valid_calls(options.cache), targets()
     if options.names:
-        chosen = {key: value for key, value in chosen.items() if any(fnmatch.filter([value[0]], n) for n in options.names)}
+        chosen = {
+            key: value for key, value in chosen.items() if any(fnmatch.filter([value[0]], n) for n in options.names)
+        }
     if options.sample:
         chosen = dict(random.Random(options.seed).sample(list(chosen.items()), options.sample))
     calls = {}

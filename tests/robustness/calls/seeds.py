@@ -17,7 +17,9 @@ SAMPLES_READ, SAMPLES_KEPT = 60, 12
 def _described(value):
     if isinstance(value, torch.Tensor):
         first = value.detach().flatten()[:24]
-        values = [round(number, 2) for number in first[:5].tolist()] if value.is_floating_point() else first.long().tolist()
+        values = (
+            [round(number, 2) for number in first[:5].tolist()] if value.is_floating_point() else first.long().tolist()
+        )
         dtype = str(value.dtype).removeprefix("torch.")
         return Made(tuple(value.shape), dtype, tuple(values) or (1,), grad=value.is_floating_point())
     if isinstance(value, list | tuple):
