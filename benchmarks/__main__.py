@@ -6,7 +6,7 @@ import re
 import sys
 from contextlib import ExitStack, closing
 
-from . import report
+from . import chart, report
 from .case import cases_of, group_names
 from .contest import Timing, Worker, race
 
@@ -20,6 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--threads", type=int, default=min(2, os.cpu_count() or 1))
     add("--seconds", type=float, default=25, help="time for a whole group; each case still gets three rounds")
     add("--self", action="store_true", help="time PyTorch against itself, which should give about 1.0")
+    add("--chart", metavar="FILE", help="also draw the ratios, with matplotlib")
     add("--list", action="store_true", help="only print the selected cases")
     return parser
 
@@ -53,6 +54,8 @@ def main() -> int:
             timings.setdefault(group, []).append(timing)
             print(report.case_row(timing), flush=True)
     print(report.summary(timings))
+    if args.chart:
+        chart.draw(timings, f"bt against PyTorch at {args.threads} threads", args.chart)
     return int(any(timing.problem for group_timings in timings.values() for timing in group_timings))
 
 

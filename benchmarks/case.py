@@ -31,6 +31,8 @@ class Case:
     bt: str | None = None
     # How far results may differ, as a share of the largest one. Integers must be equal.
     tolerance: float = 1e-4
+    # The floating-point operations that the work needs, where those and not memory are its limit.
+    flops: int = 0
 
 
 class Sizes(random.Random):

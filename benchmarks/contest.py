@@ -15,6 +15,7 @@ from .case import Case
 from .results import disagreement
 
 _TURN_SECONDS, _FEWEST_ROUNDS, _MOST_ROUNDS = 0.008, 3, 15
+_AT_A_LIMIT = ("permute", "reduce", "pointwise", "gemm")  # the groups whose least work is plain
 
 
 class CaseFailed(Exception):
@@ -72,6 +73,7 @@ class Timing:
     name: str
     seconds: list[float] = field(default_factory=list)
     problem: str | None = None
+    limit: float | None = None  # the seconds that copy bandwidth or the FMA peak allow
 
 
 def _calls_per_turn(worker: Worker, first_seconds: float) -> int:
@@ -101,6 +103,7 @@ def race(workers: list[Worker], group: str, index: int, case: Case, budget: floa
             for turn in range(len(workers)):
                 who = (turn + done) % len(workers)
                 best[who] = min(best[who], workers[who].call("time", calls[who]))
+        limit = workers[0].call("limit") if group in _AT_A_LIMIT and workers[0].library == "bt" else None
     except CaseFailed as error:
         return Timing(case.name, problem=str(error))
-    return Timing(case.name, best)
+    return Timing(case.name, best, limit=limit)

@@ -23,15 +23,16 @@ def _mean(timings: list[Timing], rival: int) -> str:
 
 
 def group_heading(group: str, library: str) -> str:
-    columns = _row("Case", library, "PyTorch", "NumPy", "vs PyTorch", "vs NumPy")
-    return f"\n### {group}\n\n{columns}\n{_row('---', *['---:'] * 5)}"
+    columns = _row("Case", library, "PyTorch", "NumPy", "vs PyTorch", "vs NumPy", "Of the limit")
+    return f"\n### {group}\n\n{columns}\n{_row('---', *['---:'] * 6)}"
 
 
 def case_row(timing: Timing) -> str:
     if timing.problem:
-        return _row(timing.name, " ".join(timing.problem.split()).replace("|", r"\|")[:200], *[""] * 4)
+        return _row(timing.name, " ".join(timing.problem.split()).replace("|", r"\|")[:200], *[""] * 5)
     durations = [*map(_duration, timing.seconds), ""][:3]
-    return _row(timing.name, *durations, _mean([timing], 1), _mean([timing], 2))
+    share = f"{timing.limit / timing.seconds[0]:.0%}" if timing.limit else ""
+    return _row(timing.name, *durations, _mean([timing], 1), _mean([timing], 2), share)
 
 
 def summary(groups: dict[str, list[Timing]]) -> str:

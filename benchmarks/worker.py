@@ -3,6 +3,7 @@
 import functools
 import gc
 import importlib
+import re
 import sys
 import time
 import timeit
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from . import limits
 from .case import Case, cases_of
 from .results import Digest, digests
 
@@ -51,7 +53,16 @@ class Bench:
         start = time.perf_counter()
         result = eval(expression, names)
         seconds = time.perf_counter() - start
+        self.case, self.names, self.result = case, names, result
         return digests(result), seconds
+
+    def limit(self) -> float:
+        """The seconds that the machine needs for the case's arithmetic, or to move its inputs and result once."""
+        tensors = [self.names[name] for name in self.case.inputs if re.search(rf"\b{name}\b", self.case.expression)]
+        if self.case.flops:
+            return self.case.flops * limits.seconds_a_flop(self.library, tensors[0].dtype.name)
+        results = self.result if isinstance(self.result, tuple) else [self.result]
+        return limits.seconds_to_move(self.library, sum(tensor.nbytes for tensor in (*tensors, *results)))
 
     def time(self, calls: int) -> float:
         return self.timer.timeit(calls) / calls

@@ -1,5 +1,6 @@
 """Matrix products. NumPy's column is its OpenBLAS."""
 
+import math
 from collections.abc import Iterator
 
 from ..case import Case, Sizes, floats, label
@@ -7,7 +8,8 @@ from ..case import Case, Sizes, floats, label
 
 def _product(name: str, expression: str, a: tuple[int, ...], b: tuple[int, ...], dtype: str = "float32") -> Case:
     inputs = {"a": floats(*a, dtype=dtype), "b": floats(*b, dtype=dtype)}
-    return Case(f"{name} {label(*a)}, {label(*b)}", expression, inputs, expression)
+    flops = 0 if a[0] == 1 else 2 * math.prod(a) * b[-2 if "b.T" in expression else -1]
+    return Case(f"{name} {label(*a)}, {label(*b)}", expression, inputs, expression, flops=flops)
 
 
 def cases(sizes: Sizes) -> Iterator[Case]:

@@ -12,7 +12,6 @@ from bt._ops import (
     clamping,
     comparison,
     complex_numbers,
-    constructor,
     contractions,
     conversion,
     convolution,
