@@ -78,7 +78,9 @@ _alias: Any = _Alias()
 
 
 def _take_torch_modules() -> dict[str, ModuleType]:
-    return {name: sys.modules.pop(name) for name in list(sys.modules) if _is_torch(name)}
+    # The checker comes here twice an operation, and comparing strings is far cheaper than calling `_is_torch`.
+    names = [name for name in list(sys.modules) if "torch" <= name < "torch/"]
+    return dict(zip(names, map(sys.modules.pop, names)))
 
 
 def is_installed() -> bool:

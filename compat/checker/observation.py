@@ -145,7 +145,7 @@ def observe(library: Library, fn: Callable[..., Any], frozen: Any, gradients: in
     seen = Observation()
     arguments, inputs = thaw(frozen, library)
     if seed is not None:
-        library.manual_seed(seed)
+        library.default_generator.manual_seed(seed)
     with warnings.catch_warnings(action="ignore"):
         try:
             seen.result = fn(library, *arguments)
