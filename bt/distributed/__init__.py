@@ -1,5 +1,6 @@
 """Data-parallel training on MPI. It needs the `mpi` extra; docs/distributed.md shows how to start the ranks."""
 
+from bt.distributed._sharding import declare_absent_modules as _declare_absent_modules
 from bt.distributed.collectives import (
     ReduceOp,
     all_gather,
@@ -35,3 +36,5 @@ from bt.distributed.groups import (
     is_torchelastic_launched,
     new_group,
 )
+
+_declare_absent_modules()

@@ -118,3 +118,11 @@ def test_asarray_reads_a_storage_slice_without_copying_it():
     values = bt.arange(4.0)
     view = bt.asarray(values.untyped_storage()[4:12], dtype=bt.uint8).view(bt.float32)
     assert view.tolist() == [1, 2] and view.data_ptr() == values.data_ptr() + 4
+
+
+def test_sharding_can_be_imported_but_not_used():
+    from bt.distributed.tensor import DTensor, Shard, distribute_tensor, placement_types
+
+    assert placement_types.Shard is Shard and not isinstance(bt.ones(1), DTensor)
+    with pytest.raises(NotImplementedError, match="distributed.tensor.distribute_tensor"):
+        distribute_tensor(bt.ones(2), None, [Shard(0)])

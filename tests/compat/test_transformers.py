@@ -6,14 +6,9 @@ import sys
 
 import numpy as np
 
-# The finder of installed packages is made blind to PyTorch, so nothing can import it.
-ON_BT = """
-import importlib.machinery as machinery
-find_spec = machinery.PathFinder.find_spec
-machinery.PathFinder.find_spec = lambda name, *rest: None if name == "torch" else find_spec(name, *rest)
-import bt.compat
-bt.compat.install()
-"""
+from .test_alias import HIDE_PYTORCH
+
+ON_BT = HIDE_PYTORCH + "import bt.compat; bt.compat.install()"
 PROGRAM = """
 import json, sys, tempfile, torch, transformers
 
