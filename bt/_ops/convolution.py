@@ -147,6 +147,14 @@ def plan(
     return (images[0], channels if images[1] else 0, *sizes), window
 
 
+def _volumes_keep_their_format(input: Tensor, weight: Tensor, window: Window, extra: Sizes | None) -> bool:
+    """PyTorch gives a 3-D result its channels last only in single precision, and not for the smallest problems."""
+    if extra and any(more >= step for more, step in zip(extra, window[0], strict=True)):
+        return False
+    is_large = len(input) > 1 or window[3] > 1 or min(weight.shape[3:]) > 3
+    return is_large and input.dtype.to_real() is DTYPES["float32"]
+
+
 def _convolution(
     rank: int,
     input: Tensor,
@@ -169,8 +177,7 @@ def _convolution(
             f"but got input of size {list(input.shape)} and weight of size {list(weight.shape)}"
         )
     transposed = output_padding is not None
-    if transposed and rank == 3:  # as in PyTorch, these have their channels first
-        input, weight = input.contiguous(), weight.contiguous()
+    extra = per_axis(output_padding, rank, "output_padding") if transposed else None
     shape, window = plan(
         input.shape,
         weight.shape,
@@ -178,7 +185,7 @@ def _convolution(
         padding if isinstance(padding, str) and not transposed else per_axis(padding, rank, "padding"),
         per_axis(dilation, rank, "dilation"),
         index(groups),
-        per_axis(output_padding, rank, "output_padding") if transposed else None,
+        extra,
     )
     dtype = input.dtype
     if weight.dtype is not dtype:
@@ -194,10 +201,16 @@ def _convolution(
                 f"Given weight of size {list(weight.shape)}, expected bias to be 1-dimensional with {shape[1]} "
                 f"elements, but got bias of size {list(bias.shape)} instead"
             )
+    channels_first = rank == 3 and not _volumes_keep_their_format(input, weight, window, extra)
+    if channels_first:
+        input, weight = input.contiguous(), weight.contiguous()
     if dtype.is_floating_point:
-        return convolve(input, weight, bias, shape, window, transposed)
-    result = (_convolve_complex if dtype.is_complex else _convolve_integers)(input, weight, shape, window, transposed)
-    return result if bias is None else result + bias.reshape(-1, *[1] * rank)
+        result = convolve(input, weight, bias, shape, window, transposed)
+    else:
+        in_parts = _convolve_complex if dtype.is_complex else _convolve_integers
+        result = in_parts(input, weight, shape, window, transposed)
+        result = result if bias is None else result + bias.reshape(-1, *[1] * rank)
+    return result.contiguous() if channels_first else result
 
 
 def _declare(rank: int) -> tuple[Any, Any]:

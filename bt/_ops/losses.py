@@ -48,7 +48,7 @@ def _class_gradient(
     classes = target.long().unsqueeze(1) if axis else target.long().reshape(1)
     skipped = classes == ignored
     classes = classes.masked_fill(skipped, 0)
-    factors = (grad.unsqueeze(1) if grad.ndim else grad).expand(classes.shape) / (divisor or 1)
+    factors = (grad.unsqueeze(1) if grad.ndim else grad).expand(classes.shape) / divisor
     factors = (factors if weight is None else factors * weight[classes]).masked_fill(skipped, 0)
     picked = grad.new_zeros(input_shape).scatter(axis, classes, -factors)
     return picked if softmax is None else picked + softmax * factors

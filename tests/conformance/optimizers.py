@@ -63,7 +63,9 @@ def _misuse(name, steps):
 def _problem(info, dtype):
     shapes = [(3, 4), (5, 7), (2, 2)] if info.name == "Muon" else [(3, 4), (37,), (2, 3, 2), (2,)]
     starts = [torch.randn(shape, dtype=getattr(torch, dtype)) for shape in shapes]
-    return starts, [torch.randn_like(start) for start in starts[:-1]]
+    targets = [torch.randn_like(start) for start in starts[:-1]]
+    # A target is also its term's weight. Near zero it makes LBFGS's path in float32 chaotic, on either library.
+    return starts, [target + target.sgn() / 4 for target in targets]
 
 
 def _cases(info, selection):

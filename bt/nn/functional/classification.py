@@ -165,6 +165,8 @@ def soft_margin_loss(
     input: Tensor, target: Tensor, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean"
 ) -> Tensor:
     """The logistic loss against targets of 1 or -1."""
+    if input.is_floating_point() and input.dtype.itemsize < 4:  # the exponential would magnify a rounded margin's error
+        return soft_margin_loss(input.float(), target, size_average, reduce, reduction).to(input.dtype)
     margins = (input * target.expand(input.shape)).to(input.dtype)
     return reduced(logistic_entropy(margins, 1), chosen(size_average, reduce, reduction))
 

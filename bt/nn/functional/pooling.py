@@ -88,7 +88,7 @@ def _lp_pool(rank: int) -> Pool:
             return pooling.max_pool(rank, input.abs() * sign, window, ceil_mode, False) * sign
         means = pooling.avg_pool(rank, input.pow(norm_type), window, ceil_mode, True, None)
         # The root's slope is infinite at zero, where the gradient is taken to be zero.
-        return (means.masked_fill(means == 0, 0) * prod(window[0])).pow(1 / norm_type)
+        return (means.where(means != 0, 0) * prod(window[0])).pow(1 / norm_type)
 
     return pool
 

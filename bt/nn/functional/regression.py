@@ -146,6 +146,9 @@ def gaussian_nll_loss(
     stretched = [size for size, full_size in zip(variance.shape, input.shape, strict=False) if size != full_size]
     if variance.ndim != input.ndim or stretched not in ([], [1]):
         raise ValueError("var is of incorrect size")
+    if input.is_floating_point() and input.dtype.itemsize < 4 and target.dtype is variance.dtype is input.dtype:
+        # The two terms of the variance's gradient cancel, so they must not be rounded apart.
+        return gaussian_nll_loss(input.float(), target.float(), variance.float(), full, eps, reduction).to(input.dtype)
     floored = variance.clone()
     floored.detach().clamp_(min=eps)  # the floor leaves the gradient alone
     losses = 0.5 * (floored.log() + (input - target).square() / floored)
