@@ -1,10 +1,10 @@
 """The fronts of sorting, selecting, searching and counting."""
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from bt._core.copying cimport copy_as, dense, fill
 from bt._core.dtypes cimport COMPLEX, FLOATING, DType, dtype_of
-from bt._core.kernels.elements cimport FLOAT64, INT32, INT64, UINT8, UINT64, idx, widened
+from bt._core.kernels.elements cimport BOOL, FLOAT64, INT32, INT64, UINT8, UINT64, idx, widened
 from bt._core.kernels.order cimport LEADING, RANKED, Ordering, Pick, Search, WordSort, pick_from_rows, search_rows
 from bt._core.layout cimport Layout, as_index, wrap_axis
 from bt._core.scalars cimport check_convertible
@@ -117,6 +117,38 @@ def search(sequence, values, DType dtype not None, bint right):
     job.queries = queries.count // job.rows
     search_rows(&job)
     return places
+
+
+cdef TensorBase new_positions(idx count):
+    cdef Layout layout
+    layout.rank, layout.sizes[0] = 1, count
+    return new_dense(&layout, NULL, dtype_of(INT64), False)
+
+
+def runs(differs, idx count, bint with_inverse):
+    """For items that each differ or not from the one before: where runs start, each item's run, and their lengths."""
+    cdef TensorBase flags = copy_as(dense(checked(differs), dtype_of(BOOL)), dtype_of(UINT8))
+    if flags.count != max(count - 1, 0):
+        raise ValueError("expected a flag for each item after the first")
+    cdef const uint8_t* opens = <const uint8_t*>data_of(flags)
+    cdef idx found = count > 0, last = 0, i
+    for i in range(flags.count):
+        found += opens[i] != 0
+    cdef TensorBase starts = new_positions(found), lengths = new_positions(found)
+    cdef TensorBase inverse = new_positions(count) if with_inverse else None
+    if count == 0:
+        return starts, inverse, lengths
+    start, length = <int64_t*>data_of(starts), <int64_t*>data_of(lengths)
+    run = <int64_t*>data_of(inverse) if with_inverse else NULL
+    for i in range(count):  # a run's last item has the last word on where it ends
+        last += i > 0 and opens[i - 1] != 0
+        length[last] = i + 1
+        if with_inverse:
+            run[i] = last
+    for i in range(found - 1, -1, -1):
+        start[i] = length[i - 1] if i else 0
+        length[i] -= start[i]
+    return starts, inverse, lengths
 
 
 def tally(labels, idx bins, weights=None):

@@ -8,9 +8,11 @@ import numpy as np
 
 from bt._core.dtypes import bfloat16, bool_, float16, float32, int32, int64
 from bt._core.interop import as_array, from_array, from_data
+from bt._core.kernels.replay import Action
 from bt._core.layout import wrap_dim
-from bt._core.ordering import search, tally
+from bt._core.ordering import runs, search, tally
 from bt._core.pointwise import result_type
+from bt._core.replay import replay_at
 from bt._core.tensor import Tensor
 from bt._ops.declare import Operand, function, not_differentiable, primitive, public
 from bt._ops.sorting import sort
@@ -80,18 +82,10 @@ def _sorted_values(line: Tensor) -> Tensor:
     return from_array(np.sort(_for_numpy(line), kind="stable" if line.dtype.itemsize == 1 else None), line.dtype)
 
 
-def _runs(items: Tensor, with_inverse: bool, with_counts: bool) -> tuple[Tensor, Any, Any]:
+def _runs(items: Tensor, with_inverse: bool) -> tuple[Tensor, Any, Any]:
     """Of the runs of equal slices along the first axis: their slices, the run of each slice, and their lengths."""
-    opens = items.new_ones(len(items), dtype=bool_)
     differs = items[1:] != items[:-1]
-    opens[1:] = differs if items.ndim == 1 else differs.flatten(1).any(1)
-    starts = from_array(np.flatnonzero(as_array(opens)))
-    inverse = opens.cumsum(0).sub_(1) if with_inverse else None
-    counts = None
-    if with_counts:
-        counts = starts.new_full(starts.shape, len(items))
-        counts[:-1] = starts[1:]
-        counts -= starts
+    starts, inverse, counts = runs(differs if items.ndim == 1 else differs.flatten(1).any(1), len(items), with_inverse)
     return items.index_select(0, starts), inverse, counts
 
 
@@ -109,22 +103,35 @@ def _distinct_by_counting(line: Tensor, with_inverse: bool) -> tuple[Tensor, Any
     return (present + least).to(line.dtype), inverse, counts.index_select(0, present)
 
 
-def _distinct(items: Tensor, with_inverse: bool, with_counts: bool) -> tuple[Tensor, Any, Any]:
+def _order_of_rows(rows: np.ndarray) -> np.ndarray:
+    """Long rows are sorted as strings of bytes that compare as their numbers do, which stops at a first difference."""
+    if rows.shape[1] <= 8 or rows.dtype.kind not in "if":
+        return np.lexsort(rows.T[::-1])
+    size = rows.itemsize
+    if rows.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            rows = np.where(rows == rows, rows + 0, np.nan).view(f"i{size}")  # one zero and one NaN
+        rows ^= rows >> 8 * size - 1 & np.iinfo(rows.dtype).max
+    keys = (rows ^ np.iinfo(rows.dtype).min).astype(f">i{size}", order="C")
+    return keys.view(f"S{rows.shape[1] * size}").ravel().argsort(kind="stable")
+
+
+def _distinct(items: Tensor, with_inverse: bool) -> tuple[Tensor, Any, Any]:
     if items.ndim > 1:
-        order = from_array(np.lexsort(_for_numpy(items.flatten(1)).T[::-1]) if items.numel() else np.arange(0))
+        order = from_array(_order_of_rows(_for_numpy(items.flatten(1))) if items.numel() else np.arange(0))
         ordered = items.index_select(0, order)
     elif counted := _distinct_by_counting(items, with_inverse):
         return counted
     else:
         ordered, order = sort(items) if with_inverse else (_sorted_values(items), None)
-    values, runs, counts = _runs(ordered, with_inverse, with_counts)
-    return values, runs.new_empty(runs.shape).scatter_(0, order, runs) if with_inverse else None, counts
+    values, inverse, counts = _runs(ordered, with_inverse)
+    return values, replay_at(Action.WRITE, inverse.clone(), 0, order, inverse) if with_inverse else None, counts
 
 
 @primitive(input=not_differentiable("unique"), outputs=1)
 def _unique(input: Tensor, group: Any, with_inverse: bool, with_counts: bool, dim: int | None) -> tuple[Tensor, ...]:
     if dim is None:
-        values, inverse, counts = group(input.reshape(-1), with_inverse, with_counts)
+        values, inverse, counts = group(input.reshape(-1), with_inverse)
         inverse = inverse.view(input.shape) if with_inverse else None
     else:
         if not input.ndim:
@@ -132,7 +139,7 @@ def _unique(input: Tensor, group: Any, with_inverse: bool, with_counts: bool, di
         if input.shape.count(0) > (input.size(dim) == 0):
             raise RuntimeError("There are 0 sized dimensions, and they aren't selected, so unique cannot be applied")
         axis = wrap_dim(dim, input.ndim)
-        values, inverse, counts = group(input.movedim(axis, 0), with_inverse, with_counts)
+        values, inverse, counts = group(input.movedim(axis, 0), with_inverse)
         values = values.movedim(0, axis)
     return values, *[inverse] * bool(with_inverse), *[counts] * bool(with_counts)
 

@@ -120,3 +120,31 @@ def test_topk_is_the_start_of_the_stable_sort(dtype, largest):
     x[2, ::3], x[6, ::2], x[7] = -0.0, math.inf, x[7].sort().values
     for rows, k in ((x, 1), (x, 5), (x, 40), (x, 125), (x[:, :128], 16)):
         assert bt.equal(rows.topk(k, largest=largest).indices, rows.argsort(descending=largest)[:, :k])
+
+
+@pytest.mark.parametrize("length", [1, 2, 10, 24, 25])
+def test_many_short_rows(length):
+    def folds(torch, x):
+        return x.sum(1), x[:, 1:].sum(1), x.amin(1), x.max(1), x.var(1, correction=0), x.norm(1, 1)
+
+    for dtype in ("float32", "float64"):
+        crosscheck(folds, draw((777, length), dtype, True), gradients=0, raises=False)
+    x = bt.randn(40001, length, generator=bt.Generator().manual_seed(0)) * 1e37
+    assert_same_bits(lambda: [x.sum(1), x.norm(2, 1), *x.min(1)])
+
+
+def test_extremes_of_rows_with_one_sign():
+    values = np.abs(draw((5, 99))) + 1
+    crosscheck(lambda torch, x: [(y.amax(1), y.amin(1)) for y in (x, -x, x * math.inf, x * -math.inf)], values)
+
+
+def test_mean_of_huge_bfloat16_values():
+    x = bt.full((64, 640), 3e38, dtype=bt.bfloat16)
+    assert all(bt.all(x.mean(dim) == x[0, 0]) for dim in (0, 1, None))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "int8"])
+def test_distinct_long_rows(dtype):
+    rows = np.sign(draw((40, 12), dtype))
+    rows[::2, :10] = rows[0, :10]
+    crosscheck(lambda torch, x: torch.cat([x, -x, x]).unique(True, True, True, 0)[1:], rows, gradients=0, raises=False)

@@ -3,13 +3,14 @@
 Short blocks are folded in vector lanes of the data's own type and combined in float64 or int64, so error does not
 grow with length. Blocks and their order follow from the shape alone, which gives the same bits at any thread count.
 """
-from libc.math cimport fabs, fabsf
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport NAN, fabs, fabsf
+from libc.stdint cimport INT32_MIN, UINT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport (
-    FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, idx, item_size, number, widened,
+    BFLOAT16, FLOAT32, FLOAT64, INT32, INT64, UINT8, ceil_div, idx, item_size, number, widened,
 )
+from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.memory cimport allocate, release
 from bt._core.runtime.threads cimport Task, parallel_for
 from bt._core.runtime.vector cimport bits, bits64, from_bits, from_bits64
@@ -34,6 +35,7 @@ cdef enum:
     ENOUGH_ITEMS = 32  # with fewer fibers than this, long ones are cut into pieces for the threads
     PIECE = 16384
     CONVERTED = 4096  # elements of a dtype with no loops that are widened together, or DEPTH rows if more
+    SHORT = 24  # contiguous fibers up to this length are transposed, so that vectors run across them
     SEARCHED = 512  # the block in which the position of an extreme is looked for
 
 cdef struct Job:
@@ -80,11 +82,28 @@ cdef inline lane join(Fold fold, lane a, lane b) noexcept nogil:
         return extreme
 
 
+cdef inline float float_extreme(Fold fold, const uint32_t* words, idx n) noexcept nogil:
+    """Compares the bits as integers, which is faster than keeping NaNs through float comparisons."""
+    cdef int32_t highest = INT32_MIN
+    cdef uint32_t lowest = 0, nearest = UINT32_MAX  # the most negative, and the nearest to zero if all have one sign
+    cdef idx i
+    for i in range(n):
+        highest, lowest, nearest = max(highest, <int32_t>words[i]), max(lowest, words[i]), min(nearest, words[i])
+    if highest > 0x7F800000 or lowest > 0xFF800000U:
+        return NAN
+    if fold == MAXIMUM:
+        return from_bits(<uint32_t>highest if highest >= 0 else nearest)
+    return from_bits(lowest if lowest >> 31 else nearest)
+
+
 cdef inline lane fold_run(Fold fold, const number* data, idx n, lane center) noexcept nogil:
     """Folds n >= 1 contiguous elements."""
     cdef lane[LANES] lanes
     cdef lane total
     cdef idx done = 1, j
+    if lane is float and number is float:
+        if fold == MAXIMUM or fold == MINIMUM:
+            return float_extreme(fold, <const uint32_t*>data, n)
     if n < 8:
         total = term(fold, <lane>data[0], center)
     else:
@@ -350,23 +369,38 @@ cdef void locate_task(const Job* job, idx begin, idx end, number* _scratch) noex
         locate_items(MINIMUM, job, begin, end, <const number*>job.fibers.data)
 
 
+cdef bint add_quarters(float* restrict out, const uint16_t* source, idx n) noexcept nogil:
+    """Adds four stretches of n bfloat16s as it widens them. Returns whether every sum is finite."""
+    cdef uint32_t largest = 0
+    for i in range(n):
+        out[i] = ((from_bits(<uint32_t>source[i] << 16) + from_bits(<uint32_t>source[i + n] << 16))
+                  + (from_bits(<uint32_t>source[i + 2 * n] << 16) + from_bits(<uint32_t>source[i + 3 * n] << 16)))
+        largest = max(largest, bits(out[i]) << 1)
+    return largest < 0xFF000000U
+
+
 cdef void fold_widened(const Job* job, idx begin, idx end, char* scratch) noexcept nogil:
     """Widens an item, or several that are whole small planes, and folds that copy while it is in cache."""
     cdef const Fibers* fibers = &job.fibers
     cdef Job part = job[0]
     cdef int code = widened(fibers.code), size = item_size(fibers.code)
-    cdef idx across = ceil_div(fibers.inner, WIDTH), planes, plane, piece, column, rows, width, together, i
+    cdef idx across = ceil_div(fibers.inner, WIDTH), planes, plane, piece, column, rows, width, together, merged, i
     while begin < end:
         plane, piece, column = begin // across // job.pieces, begin // across % job.pieces, begin % across * WIDTH
         rows, width = min(job.piece, fibers.length - piece * job.piece), min(fibers.inner - column, <idx>WIDTH)
-        planes = 1
         together = rows if fibers.step == width or rows == 1 else 1  # rows with no gap between them
-        if job.pieces * across == 1 and together == rows and fibers.outer_step == rows * width:
-            planes = min(end - begin, max(<idx>CONVERTED // (rows * width), 1))
         first = fibers.data + (plane * fibers.outer_step + piece * job.piece * fibers.step + column) * size
+        planes, merged = 1, 0
+        if rows * width < CONVERTED // 8:
+            if job.pieces * across == 1 and together == rows and fibers.outer_step == rows * width:
+                planes = min(end - begin, <idx>CONVERTED // (rows * width))
+        elif job.fold == SUM and fibers.code == BFLOAT16 and together == rows:
+            merged = rows // 4 if width > 1 else rows // 64 * 16
+            merged *= add_quarters(<float*>scratch, <const uint16_t*>first, merged * width)
         for i in range(rows // together):
-            convert(planes * together * width, scratch + i * width * item_size(code), code,
-                    first + i * fibers.step * size, fibers.code)
+            convert(planes * (together - 4 * merged) * width, scratch + (i + merged) * width * item_size(code), code,
+                    first + (i + 4 * merged) * fibers.step * size, fibers.code)
+        rows -= 3 * merged
         part.fibers = Fibers(scratch, code, planes, rows, width, rows * width, width, NULL)
         if fibers.centers != NULL:
             part.fibers.centers = fibers.centers + (plane * fibers.inner + column) * item_size(code)
@@ -374,6 +408,26 @@ cdef void fold_widened(const Job* job, idx begin, idx end, char* scratch) noexce
         part.out = job.out + ((plane * job.pieces + piece) * fibers.inner + column) * item_size(job.out_code)
         job.task(&part, 0, planes, NULL)
         begin += planes
+
+
+cdef void fold_transposed(const Job* job, idx begin, idx end, char* scratch) noexcept nogil:
+    """An item is a batch of short contiguous fibers, which are folded as the columns of a copy."""
+    cdef const Fibers* fibers = &job.fibers
+    cdef Job part = job[0]
+    cdef int size = item_size(fibers.code)
+    cdef idx first, count
+    for item in range(begin, end):
+        first = item * BATCH
+        count = min(fibers.outer - first, <idx>BATCH)
+        copy_plane(scratch, count * size, size, fibers.data + first * fibers.outer_step * size, size,
+                   fibers.outer_step * size, fibers.length, count, size)
+        part.fibers = Fibers(scratch, fibers.code, 1, fibers.length, count, 0, count, NULL)
+        if fibers.centers != NULL:
+            part.fibers.centers = fibers.centers + first * size
+        if job.positions != NULL:
+            part.positions = job.positions + first
+        part.out = job.out + first * item_size(job.out_code)
+        job.task(&part, 0, 1, NULL)
 
 
 cdef Task typed_task(const Job* job, number _example) noexcept:
@@ -398,6 +452,8 @@ cdef int run(Job* job) except -1:
     if code != fibers.code:
         room = max(job.piece * min(fibers.inner, <idx>WIDTH), <idx>CONVERTED) * item_size(code)
         return parallel_for(<Task>fold_widened, job, items, cost, room)
+    if fibers.inner == 1 and fibers.length <= SHORT and fibers.outer >= ENOUGH_ITEMS:
+        return parallel_for(<Task>fold_transposed, job, ceil_div(fibers.outer, BATCH), cost, BATCH * SHORT * 8)
     return parallel_for(job.task, job, items, cost if job.positions == NULL else 2 * cost, 0)
 
 
