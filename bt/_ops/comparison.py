@@ -115,7 +115,12 @@ def equal(input: Tensor, other: Tensor) -> bool:
     """Whether two tensors have the same shape and elements. NaN equals nothing."""
     if not (isinstance(input, Tensor) and isinstance(other, Tensor)):
         raise TypeError(f"equal() compares two tensors, not {type(input).__name__} and {type(other).__name__}")
-    return input.shape == other.shape and all_true(eq(input, other))
+    if input.shape != other.shape:
+        return False
+    if input.numel() > 4096 and input.is_contiguous() and other.is_contiguous():  # most that differ do so at once
+        if not all_true(eq(input.view(-1)[:64], other.view(-1)[:64])):
+            return False
+    return all_true(eq(input, other))
 
 
 def _where_true(grad: Tensor, condition: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+import bt._core.kernels.division  # noqa: F401  (lists its formulas)
 from bt._core.dtypes import DTYPES
 from bt._core.interop import as_array, from_array
 from bt._core.pointwise import result_type

@@ -58,6 +58,7 @@ FUNCTIONS = {
     "atan2": (lambda x: x.atan2(bt.tensor(-0.75)), lambda x: np.arctan2(x, -0.75), ALL, 2, None),
     "sinh": (bt.sinh, np.sinh, ALL, 3, None),
     "cosh": (bt.cosh, np.cosh, ALL, 3, None),
+    "atanh": (bt.atanh, np.arctanh, (-1, 1), 2.5, None),
     "erf": (bt.erf, special.erf, ALL, 2, None),
     "erfc": (bt.erfc, special.erfc, ALL, 8, None),
     "erfinv": (bt.erfinv, special.erfinv, (-1, 1), 4, None),

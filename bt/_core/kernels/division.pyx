@@ -1,5 +1,5 @@
 """Formulas for rounded quotients and remainders. A zero divisor and the least integer over -1 never trap."""
-from libc.math cimport INFINITY, NAN, copysignf, fabsf, floor, fmodf
+from libc.math cimport INFINITY, NAN, copysignf, fabsf, floor, fmodf, trunc, truncf
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from bt._core.kernels.elements cimport FLOAT32, INT64, code_of, idx
@@ -53,19 +53,39 @@ cdef void float_quotient(idx n, float* restrict out, const float* a, const float
         out[i] = <float>NAN if (fabsf(x) == <float>INFINITY) & (y != 0) else quotient
 
 
-cdef void float_remainder(idx n, float* out, const float* a, const float* b) noexcept nogil:
+cdef void float_div_trunc(idx n, float* restrict out, const float* a, const float* b) noexcept nogil:
+    for i in range(n):
+        out[i] = truncf(a[i] / b[i])
+
+
+cdef void frac(idx n, float* restrict out, const float* a) noexcept nogil:
+    for i in range(n):
+        out[i] = a[i] - truncf(a[i])
+
+
+cdef inline void float_rests(idx n, float* out, const float* a, const float* b, bint floored) noexcept nogil:
+    cdef double ratio
     cdef int exact = 1
     cdef float rest
     for i in range(n):  # a quotient of 28 bits, times a float, fits in a double
         exact &= (fabsf(a[i]) < <float>268435456.0 * fabsf(b[i])) & (fabsf(b[i]) < <float>INFINITY)
     if exact:
         for i in range(n):
-            rest = <float>(a[i] - floor(<double>a[i] / <double>b[i]) * b[i])
+            ratio = <double>a[i] / <double>b[i]
+            rest = <float>(a[i] - (floor(ratio) if floored else trunc(ratio)) * b[i])
             out[i] = copysignf(rest, a[i]) if rest == 0 else rest
         return
     for i in range(n):
         rest = fmodf(a[i], b[i])
-        out[i] = rest + b[i] if rest != 0 and (rest < 0) != (b[i] < 0) else rest
+        out[i] = rest + b[i] if floored and rest != 0 and (rest < 0) != (b[i] < 0) else rest
+
+
+cdef void float_remainder(idx n, float* out, const float* a, const float* b) noexcept nogil:
+    float_rests(n, out, a, b, True)
+
+
+cdef void float_fmod(idx n, float* out, const float* a, const float* b) noexcept nogil:
+    float_rests(n, out, a, b, False)
 
 
 cdef void whole_rows(whole example):
@@ -77,4 +97,7 @@ whole_rows[int32_t](0)
 whole_rows[int64_t](0)
 row("div_trunc", INT64, <void*>div_trunc, 2, 5)
 row("floor_divide", FLOAT32, <void*>float_quotient, 2, 1)
+row("div_trunc", FLOAT32, <void*>float_div_trunc, 2, 0.3)
+row("frac", FLOAT32, <void*>frac, 1, 0.1)
+row("fmod", FLOAT32, <void*>float_fmod, 2, 1)
 row("remainder", FLOAT32, <void*>float_remainder, 2, 1)

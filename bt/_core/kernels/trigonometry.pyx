@@ -1,8 +1,10 @@
+# Each element is one long chain of dependent steps, so several vectors are interleaved.
+# distutils: extra_compile_args = -fschedule-insns -funroll-loops --param=max-unroll-times=2
 """Formulas for the circular and hyperbolic functions and their inverses."""
 from libc cimport math
 from libc.math cimport M_PI, M_PI_2, sqrtf
 
-from bt._core.kernels.elementary cimport all_below, expm1, magnitude, rounder, with_sign
+from bt._core.kernels.elementary cimport all_below, expm1, log1p, magnitude, rounder, with_sign
 from bt._core.kernels.elements cimport FLOAT32, code_of, idx, mad, real
 from bt._core.kernels.rows cimport row
 from bt._core.runtime.vector cimport VECTOR_BYTES, bits, bits64, from_bits, from_bits64, madd, madf
@@ -130,6 +132,14 @@ cdef void cosh(idx n, float* restrict out, const float* a) noexcept nogil:
         out[i] = hyperbolic(magnitude(<float>a[i]), False)
 
 
+cdef void atanh(idx n, float* restrict out, const float* a) noexcept nogil:
+    cdef float size
+    for i in range(n):
+        size = magnitude(<float>a[i])
+        size = <float>0.5 * log1p((size + size) / (<float>1.0 - size) if size <= 1 else <float>math.NAN)
+        out[i] = with_sign(size, <float>a[i])
+
+
 cdef void real_rows(real example):
     row("sin", code_of(example), <void*>sin[real], 1, sizeof(real) / 4.0)
     row("cos", code_of(example), <void*>cos[real], 1, sizeof(real) / 4.0)
@@ -142,5 +152,6 @@ row("asin", FLOAT32, <void*>asin, 1, 1)
 row("acos", FLOAT32, <void*>acos, 1, 1)
 row("atan", FLOAT32, <void*>atan, 1, 1)
 row("atan2", FLOAT32, <void*>atan2, 2, 1)
+row("atanh", FLOAT32, <void*>atanh, 1, 1)
 row("sinh", FLOAT32, <void*>sinh, 1, 1)
 row("cosh", FLOAT32, <void*>cosh, 1, 1)
