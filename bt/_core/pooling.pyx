@@ -129,7 +129,7 @@ cdef class SparseRows:
     def along(self, input, dim, SparseRows rows=None):
         """The product with every line of a tensor along an axis, row-major.
 
-        If that is the last axis, `rows` may be applied to the one before in the same pass. Both must only select.
+        `rows` may be applied to the axis before in the same pass. Both must only select.
         """
         cdef TensorBase source = checked(input)
         cdef Layout layout
@@ -142,8 +142,7 @@ cdef class SparseRows:
         read_layout(source, &layout)
         layout.sizes[axis] = job.outputs = self.starts.count - 1
         if rows is not None:
-            if not (self.selects and rows.selects and 0 < axis == source.rank - 1
-                    and source.sizes[axis - 1] == rows.width):
+            if not (self.selects and rows.selects and axis > 0 and source.sizes[axis - 1] == rows.width):
                 raise RuntimeError("these two passes cannot be made as one")
             layout.sizes[axis - 1] = rows.starts.count - 1
         result = new_dense(&layout, NULL, source.dtype, is_meta(source))

@@ -7,6 +7,7 @@ from bt._core.runtime.threads cimport parallel_for
 cdef enum:
     POINTS = 64
     MOST_TAPS = 16
+    ABREAST = 4
 
 cdef struct Line:
     # The taps along one axis that are inside the image. A slope is the weight's derivative by the coordinate.
@@ -41,9 +42,12 @@ cdef inline void add_tap(Line* line, double pixel, idx length, double weight, do
         line.count += 1
 
 
+cdef inline real place_of(const Sampling* job, real coordinate, idx length) noexcept nogil:
+    return (coordinate + <real>1) * (<real>(length - job.corners) * <real>0.5) - <real>(0 if job.corners else 0.5)
+
+
 cdef void find_line(Line* line, const Sampling* job, real coordinate, idx length) noexcept nogil:
-    cdef real scale = <real>(length - job.corners) / 2
-    cdef double place = (coordinate + <real>1) * scale - <real>(0 if job.corners else 0.5), slope = scale, unused = 0
+    cdef double place = place_of(job, coordinate, length), slope = 0.5 * (length - job.corners), unused = 0
     cdef double start, x, sign
     line.count = 0
     if job.mode != BICUBIC:
@@ -88,32 +92,70 @@ cdef idx find_taps(Tap* taps, const Sampling* job, const real* point) noexcept n
     return tap - taps
 
 
+cdef inline bint find_square(Tap* taps, const Sampling* job, const real* point) noexcept nogil:
+    """The four bilinear weights of a point that lies inside a 2-D image, where padding plays no part."""
+    cdef idx width = job.sizes[0], height = job.sizes[1]
+    cdef double x = place_of(job, point[0], width), y = place_of(job, point[1], height)
+    if not (0 <= x < width - 1 and 0 <= y < height - 1):
+        return False
+    cdef idx corner = <idx>y * width + <idx>x
+    x, y = x - <idx>x, y - <idx>y
+    for tap in range(4):
+        taps[tap].offset = corner + (tap >> 1) * width + (tap & 1)
+        taps[tap].weight = (y if tap >> 1 else 1 - y) * (x if tap & 1 else 1 - x)
+    return True
+
+
+cdef inline void weigh_planes(const Sampling* job, real* out, const real* source, idx cells, const Tap* taps,
+                              const idx* starts, idx count, int planes) noexcept nogil:
+    """Several planes share the reading of each tap. Their number is a constant."""
+    cdef real[ABREAST] totals
+    cdef real weight
+    for i in range(count):
+        for plane in range(planes):
+            totals[plane] = 0
+        for tap in range(starts[i], starts[i + 1]):
+            weight = <real>taps[tap].weight
+            for plane in range(planes):
+                totals[plane] += weight * source[plane * cells + taps[tap].offset]
+        for plane in range(planes):
+            out[plane * job.points + i] = totals[plane]
+
+
 cdef void sample_points(const Sampling* job, idx image, idx first, const real* grid, Tap* taps) noexcept nogil:
     cdef idx[POINTS + 1] starts
     cdef double[POINTS * MOST_TAPS] pulls  # on each tap's weight
     cdef idx count = min(<idx>POINTS, job.points - first), cells = job.sizes[0] * job.sizes[1] * job.sizes[2]
     cdef idx corner = (image * job.points + first) * job.rank
+    cdef idx plane = image * job.channels, left = job.channels, planes
+    cdef bint squares = job.rank == 2 and job.mode == BILINEAR and job.grid_grad == NULL
     cdef double total
     starts[0] = 0
     for i in range(count):
-        starts[i + 1] = starts[i] + find_taps(taps + starts[i], job, grid + corner + i * job.rank)
-    for tap in range(starts[count] if job.grid_grad != NULL else 0):
+        point, found = grid + corner + i * job.rank, taps + starts[i]
+        starts[i + 1] = starts[i] + (4 if squares and find_square(found, job, point) else find_taps(found, job, point))
+    if job.grid_grad == NULL:
+        while left:
+            source, out = <real*>job.input + plane * cells, <real*>job.output + plane * job.points + first
+            planes = ABREAST if left >= ABREAST else 3 if left == 3 else 1
+            if planes == ABREAST:
+                weigh_planes(job, out, source, cells, taps, starts, count, ABREAST)
+            elif planes == 3:
+                weigh_planes(job, out, source, cells, taps, starts, count, 3)
+            else:
+                weigh_planes(job, out, source, cells, taps, starts, count, 1)
+            plane, left = plane + planes, left - planes
+        return
+    for tap in range(starts[count]):
         pulls[tap] = 0
     for plane in range(image * job.channels, (image + 1) * job.channels):
         source, out = <real*>job.input + plane * cells, <real*>job.output + plane * job.points + first
-        if job.grid_grad == NULL:
-            for i in range(count):
-                total = 0
-                for tap in range(starts[i], starts[i + 1]):
-                    total += taps[tap].weight * source[taps[tap].offset]
-                out[i] = <real>total
-            continue
         for i in range(count):
             for tap in range(starts[i], starts[i + 1]):
                 pulls[tap] += out[i] * source[taps[tap].offset]
                 if job.input_grad != NULL:
                     (<real*>job.input_grad)[plane * cells + taps[tap].offset] += <real>taps[tap].weight * out[i]
-    for i in range(count if job.grid_grad != NULL else 0):
+    for i in range(count):
         for axis in range(job.rank):
             total = 0
             for tap in range(starts[i], starts[i + 1]):

@@ -106,24 +106,36 @@ cdef int resample(const Resampling* job) except -1:
                         (job.inputs + job.outputs) * job.inner * LANES * job.size)
 
 
+cdef inline void select_pixels(real* restrict out, const real* source, const int64_t* columns, idx first, idx last,
+                               idx inner) noexcept nogil:
+    if inner == 1:
+        for i in range(first, last):
+            out[i] = source[columns[i]]
+    elif inner < 8:
+        for channel in range(inner):
+            for i in range(first, last):
+                out[i * inner + channel] = source[columns[i] * inner + channel]
+    else:
+        for i in range(first, last):
+            memcpy(out + i * inner, source + columns[i] * inner, inner * sizeof(real))
+
+
 cdef inline void select_line(real* out, const real* source, const Resampling* job) noexcept nogil:
-    cdef const int64_t* columns = job.columns
-    cdef idx run = job.run, end = job.run + job.run_length
-    for i in range(run):
-        out[i] = source[columns[i]]
+    cdef idx run = job.run, end = job.run + job.run_length, inner = job.inner
+    select_pixels(out, source, job.columns, 0, run, inner)
     if run < end:
-        memcpy(out + run, source + columns[run], (end - run) * sizeof(real))
-    for i in range(end, job.outputs):
-        out[i] = source[columns[i]]
+        memcpy(out + run * inner, source + job.columns[run] * inner, (end - run) * inner * sizeof(real))
+    select_pixels(out, source, job.columns, end, job.outputs, inner)
 
 
 cdef void select_lines(void* job_, idx begin, idx end, char* _scratch) noexcept nogil:
     cdef const Selection* job = <Selection*>job_
     cdef const Resampling* across = job.across
-    cdef idx line = across.outputs * across.size, plane = begin // job.count, row = begin % job.count
+    cdef idx pixel = across.inner * across.size
+    cdef idx line = across.outputs * pixel, plane = begin // job.count, row = begin % job.count
     for item in range(begin, end):
         out = across.out + item * line
-        source = across.source + (plane * job.height + job.rows[row]) * across.inputs * across.size
+        source = across.source + (plane * job.height + job.rows[row]) * across.inputs * pixel
         if item > begin and row and job.rows[row] == job.rows[row - 1]:
             memcpy(out, out - line, line)
         elif across.size == 4:
@@ -136,7 +148,7 @@ cdef void select_lines(void* job_, idx begin, idx end, char* _scratch) noexcept 
 
 
 cdef int select_planes(const Resampling* across, const int64_t* rows, idx height, idx count) except -1:
-    """Two passes that only copy, as one: `across` the last axis, and `count` rows out of each plane's `height`."""
+    """Two passes that only copy, as one: `across` each row, and `count` rows out of each plane's `height`."""
     cdef Selection job = Selection(across, rows, height, count)
     cdef idx lines = across.outer // height * count
-    return parallel_for(select_lines, &job, lines, lines * (5 + 0.2 * across.outputs), 0)
+    return parallel_for(select_lines, &job, lines, lines * (5 + 0.2 * across.outputs * across.inner), 0)
