@@ -4,8 +4,8 @@ from bt._core.dtypes cimport FLOATING, dtype_of
 from bt._core.kernels.axes cimport Axis, axis_of, cell_count, locate
 from bt._core.kernels.elements cimport FLOAT32, MAX_RANK, idx, real
 from bt._core.kernels.gemm cimport Matrix, Product, multiply_batches
-from bt._core.layout cimport Layout, broadcast_into
-from bt._core.tensor cimport TensorBase, checked, data_of, is_meta, new_dense
+from bt._core.layout cimport Layout, broadcast_into, wrap_axis
+from bt._core.tensor cimport TensorBase, checked, data_of, has_sizes, is_meta, new_dense, read_layout
 
 cdef enum:
     TINY = 200  # multiplications
@@ -44,6 +44,35 @@ cdef void multiply_tiny(const Product* job, real* out, const Axis* axes, int bat
                     total += (<real*>(job.addend.data + j * job.addend.column))[0]
                 out[0] = total
                 out += 1
+
+
+cdef void cross_rows(real* out, const real* a, const real* b, idx count, idx inner) noexcept:
+    cdef idx x, y, z
+    for vector in range(count):
+        for x in range(3 * vector * inner, (3 * vector + 1) * inner):
+            y, z = x + inner, x + 2 * inner
+            out[x] = a[y] * b[z] - a[z] * b[y]
+            out[y] = a[z] * b[x] - a[x] * b[z]
+            out[z] = a[x] * b[y] - a[y] * b[x]
+
+
+def cross_products(left, right, dim):
+    """The cross products along an axis of two real float tensors of one shape. Half types are rounded once."""
+    cdef TensorBase a = checked(left), b = checked(right)
+    cdef int axis = wrap_axis(dim, a.rank)
+    cdef Layout layout
+    if a.dtype.kind != FLOATING or a.rank == 0 or a.sizes[axis] != 3 or not has_sizes(b, a.sizes, a.rank):
+        raise ValueError("expected floats of one shape, with 3 along the axis")
+    dtype, working = a.dtype, a.dtype if a.dtype.itemsize >= 4 else dtype_of(FLOAT32)
+    a, b = dense(a, working), dense(b, working)
+    read_layout(a, &layout)
+    out = new_dense(&layout, NULL, a.dtype, is_meta(a))
+    cdef idx inner = out.strides[axis], count = out.count // (3 * inner) if out.count and not is_meta(out) else 0
+    if count and a.dtype.itemsize == 4:
+        cross_rows(<float*>data_of(out), <float*>data_of(a), <float*>data_of(b), count, inner)
+    elif count:
+        cross_rows(<double*>data_of(out), <double*>data_of(a), <double*>data_of(b), count, inner)
+    return dense(out, dtype)
 
 
 def check_ranks(str name, left, right, int left_rank, int right_rank):

@@ -1,13 +1,15 @@
 # distutils: extra_compile_args = -O3
-"""Tensors whose elements follow from their positions: progressions, triangles and margins."""
+"""Tensors whose elements follow from their positions: progressions, triangles, margins and repeats."""
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from bt._core.copying cimport copy_as, dense, fill, write_copy
 from bt._core.dtypes cimport INTEGER
+from bt._core.kernels.axes cimport Axis, axis_of
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport FLOAT64, INT64, MAX_RANK, idx, item_size
-from bt._core.layout cimport Layout, as_index, sum_overflows, wrap_axis
+from bt._core.kernels.permute cimport permute
+from bt._core.layout cimport Layout, as_index, element_count, read_ints, sum_overflows, wrap_axis
 from bt._core.runtime.threads cimport parallel_for
 from bt._core.scalars cimport Cell, check_convertible
 from bt._core.tensor cimport TensorBase, check_writable, checked, data_of, is_meta, new_dense, read_layout, wrap
@@ -176,4 +178,33 @@ def padded(input, margins, value):
                 fill(part_of(inner, axis, before + size, layout.sizes[axis] - before - size), value)
             inner = part_of(inner, axis, before, size)
     write_copy(inner, kept)
+    return out
+
+
+def repeat(input, *counts, repeats=None):
+    """Copies of the tensor laid side by side, so many along each axis. More counts than axes add leading axes."""
+    cdef TensorBase source = checked(input)
+    cdef idx[MAX_RANK] times
+    cdef idx[2] pair
+    cdef Axis[MAX_RANK] axes
+    cdef Layout layout
+    layout.rank = read_ints(counts or repeats, times)
+    cdef int added = layout.rank - source.rank, size = source.dtype.itemsize, rank = 0, i
+    if added < 0:
+        raise RuntimeError("Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor")
+    for i in range(layout.rank):
+        pair[0], pair[1] = times[i], source.sizes[i - added] if i >= added else 1
+        layout.sizes[i] = element_count(pair, 2)
+    out = new_dense(&layout, NULL, source.dtype, is_meta(source))
+    if not out.count or is_meta(out):
+        return out
+    for i in range(layout.rank):  # each axis kept at least doubles the count, so they fit
+        length, step = layout.sizes[i] // times[i], out.strides[i] * size
+        if times[i] > 1:
+            axes[rank] = axis_of(times[i], length * step, 0, 0)
+            rank += 1
+        if length > 1:
+            axes[rank] = axis_of(length, step, source.strides[i - added] * size, 0)
+            rank += 1
+    permute(data_of(out), data_of(source), axes, rank, size)
     return out

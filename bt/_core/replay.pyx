@@ -112,6 +112,24 @@ def read_at(source, dim, index, bint wraps=False, error=IndexError):
     return out
 
 
+cdef TensorBase replay_on_slices(Action action, TensorBase out, int axis, TensorBase positions, TensorBase operands,
+                                 const Layout* layout, bint wraps):
+    """For a dtype with no arithmetic, works on a copy of only the slices that are named, in the operands' dtype."""
+    cdef Layout line
+    line.rank, line.sizes[0] = 1, positions.count
+    cdef TensorBase numbers = new_dense(&line, NULL, positions.dtype, False)
+    for i in range(positions.count):
+        (<int64_t*>data_of(numbers))[i] = i
+    # The last operation on each slot lends its slice of the copy to all the others on that slot.
+    line.sizes[0] = out.sizes[axis]
+    lenders = replay_at(WRITE, new_dense(&line, NULL, positions.dtype, False), 0, positions, numbers, wraps)
+    numbers = read_at(lenders, 0, positions, wraps)
+    working = copy_as(read_at(out, axis, positions, wraps), operands.dtype)
+    run(action, working, axis, numbers, operands, layout, False, NULL)
+    run(WRITE, out, axis, positions, copy_as(working, out.dtype), layout, wraps, NULL)
+    return out
+
+
 def replay_at(Action action, target, dim, index, values, bint wraps=False, error=IndexError, TensorBase actions=None,
               bint checked_already=False):
     """Applies `values` in order at `index` along an axis, as `read_at` reads. They broadcast to what it would give.
@@ -147,8 +165,10 @@ def replay_at(Action action, target, dim, index, values, bint wraps=False, error
         if run(action, out, axis, positions, operands, &layout, wraps, each):
             check_indices(positions, out.sizes[axis] if out.rank else 1, wraps, axis, error)
         return out
-    # Other dtypes work on a wider copy of the whole span, which keeps the layout whatever it is.
     wider = dtype_of(INT64 if out.dtype.kind < FLOATING else widened(out.dtype.code))
+    if action != MIXED and positions.rank <= 1 <= out.rank and 4 * positions.count < out.sizes[axis]:
+        return replay_on_slices(action, out, axis, positions, copy_as(operands, wider), &layout, wraps)
+    # A wider copy of the whole span keeps the layout, whatever it is.
     own.rank, own.sizes[0], own.strides[0] = 1, extent(out.sizes, out.strides, out.rank), 1
     span = wrap(out.memory, out.dtype, &own, out.offset)
     working, operands = copy_as(span, wider), copy_as(operands, wider)

@@ -1,13 +1,14 @@
 """The fronts of the normalisation kernels."""
+from libc.math cimport sqrt
 from libc.string cimport memset
 
-from bt._core.copying cimport dense, fill
-from bt._core.kernels.elements cimport ceil_div, idx
+from bt._core.copying cimport copy_into, dense, fill
+from bt._core.kernels.elements cimport ceil_div, idx, real
 from bt._core.kernels.standardize cimport (
     BLOCK_ROWS, ChannelMap, Channels, Rows, channel_moments, channel_products, map_channels, standardize_rows,
 )
 from bt._core.layout cimport Layout, element_count
-from bt._core.tensor cimport TensorBase, checked, data_of, is_meta, new_dense, read_layout, wrap
+from bt._core.tensor cimport TensorBase, check_writable, checked, data_of, is_meta, new_dense, read_layout, wrap
 from bt._core.working cimport address, companion, new_shaped, new_vector, working
 
 
@@ -87,6 +88,41 @@ def moments(input):
         fill(variances, 1)
     read_layout(means, &layout)
     return means, wrap(variances.memory, x.dtype, &layout, 0), wrap(variances.memory, x.dtype, &layout, job.channels)
+
+
+cdef void blend_into(real* running, const real* latest, idx count, double kept, double taken) noexcept:
+    for i in range(count):
+        running[i] = <real>(kept * running[i] + taken * latest[i])
+
+
+def blend(running, latest, double momentum, double correction=1):
+    """Moves a running statistic toward the latest. It is not counted as a write: graphs save copies of these."""
+    if running is None or is_meta(checked(running)):
+        return
+    cdef TensorBase values = working(latest, "batch_norm"), held = companion(running, values.dtype, values.count)
+    check_writable(running)
+    if values.dtype.itemsize == 4:
+        blend_into(<float*>data_of(held), <float*>data_of(values), held.count, 1 - momentum, momentum * correction)
+    else:
+        blend_into(<double*>data_of(held), <double*>data_of(values), held.count, 1 - momentum, momentum * correction)
+    if held is not running:
+        copy_into(running, held)
+
+
+def inverse_deviations(variance, double eps):
+    """`1 / sqrt(variance + eps)` in float32 or float64, with the shape of a statistic."""
+    cdef TensorBase values = working(variance, "batch_norm")
+    cdef Layout layout
+    layout.rank, layout.sizes[0], layout.sizes[1] = 2, values.count, 1
+    out = new_dense(&layout, NULL, values.dtype, is_meta(values))
+    if not is_meta(values):
+        scales, source = data_of(out), data_of(values)
+        for i in range(values.count):
+            if values.dtype.itemsize == 4:
+                (<float*>scales)[i] = 1 / sqrt((<float*>source)[i] + eps)
+            else:
+                (<double*>scales)[i] = 1 / sqrt((<double*>source)[i] + eps)
+    return out
 
 
 def products(input, grad, center):

@@ -31,8 +31,8 @@ cdef inline object given_once(tuple spread, object keyword):
     return spread if keyword is None else keyword
 
 
-cdef int infer_size(TensorBase tensor, Layout* layout) except -1:
-    """Checks a shape for the tensor's elements, working out the size given as -1."""
+cdef bint complete_sizes(idx count, Layout* layout) except -1:
+    """Works out the size given as -1, and returns whether the shape has this many elements."""
     cdef int inferred = -1, i
     for i in range(layout.rank):
         if layout.sizes[i] == -1:
@@ -41,8 +41,12 @@ cdef int infer_size(TensorBase tensor, Layout* layout) except -1:
             inferred, layout.sizes[i] = i, 1
     known = element_count(layout.sizes, layout.rank)
     if inferred >= 0:
-        layout.sizes[inferred] = tensor.count // known if known and tensor.count % known == 0 else -1
-    if known != tensor.count if inferred < 0 else layout.sizes[inferred] < 0:
+        layout.sizes[inferred] = count // known if known and count % known == 0 else -1
+    return known == count if inferred < 0 else layout.sizes[inferred] >= 0
+
+
+cdef int infer_size(TensorBase tensor, Layout* layout) except -1:
+    if not complete_sizes(tensor.count, layout):
         raise RuntimeError(f"shape '{list(tuple_of(layout.sizes, layout.rank))}' is invalid for input of size "
                            f"{tensor.count}")
     return 0
@@ -153,6 +157,23 @@ def flatten(input, start_dim=0, end_dim=-1):
     return input.reshape(tuple_of(layout.sizes, layout.rank))
 
 
+def unflatten(input, dim, sizes):
+    """A view with one axis cut into several. One size may be -1."""
+    cdef TensorBase tensor = checked(input)
+    cdef Layout parts, layout
+    cdef int axis = axis_to_cut(tensor, dim, IndexError), i, j
+    parts.rank, layout.rank = read_ints(sizes, parts.sizes), 0
+    if parts.rank == 0:
+        raise RuntimeError("unflatten: sizes must be non-empty")
+    if not complete_sizes(tensor.sizes[axis], &parts):
+        raise RuntimeError(f"unflatten: sizes {list(sizes)} don't multiply up to the size of dim {dim} "
+                           f"({tensor.sizes[axis]})")
+    for i in range(tensor.rank):
+        for j in range(parts.rank if i == axis else 1):
+            append(&layout, parts.sizes[j] if i == axis else tensor.sizes[i], 0)
+    return input.view(tuple_of(layout.sizes, layout.rank))
+
+
 def diagonal(input, offset=0, dim1=0, dim2=1):
     """A view of a diagonal of two axes, as a new last axis. A positive offset is above the main one."""
     cdef TensorBase tensor = checked(input)
@@ -175,12 +196,21 @@ def diagonal(input, offset=0, dim1=0, dim2=1):
 
 def movedim(input, source, destination):
     """A view with some axes moved to new positions, and the others in their old order."""
-    cdef int rank = checked(input).rank, i
+    cdef int rank = checked(input).rank, other = 0, i
     cdef tuple moved = wrap_dims(source, rank), places = wrap_dims(destination, rank)
+    cdef idx[MAX_RANK] order
+    cdef size_t taken = 0, filled = 0
     if len(moved) != len(places):
         raise RuntimeError(f"movedim: source {source} and destination {destination} must have as many dims")
-    others = iter([i for i in range(rank) if i not in moved])
-    return input.permute([moved[<idx>places.index(i)] if i in places else next(others) for i in range(rank)])
+    for i in range(len(moved)):
+        order[<int>places[i]] = moved[i]
+        taken, filled = taken | (<size_t>1) << <int>moved[i], filled | (<size_t>1) << <int>places[i]
+    for i in range(rank):
+        if not filled >> i & 1:
+            while taken >> other & 1:
+                other += 1
+            order[i], other = other, other + 1
+    return input.permute(tuple_of(order, rank))
 
 
 def permute(input, *axes, dims=None):
@@ -414,6 +444,29 @@ cdef TensorBase new_in_format(Layout* layout, bint channels_last, DType dtype, b
     for i in range(layout.rank if channels_last else 0):
         order[i] = 0 if i == 0 else 1 if i == layout.rank - 1 else i + 1
     return new_dense(layout, &order[0] if channels_last else NULL, dtype, meta)
+
+
+def allocate_in_format(model, dtype, bint channels_last):
+    """An uninitialised tensor with another's sizes and device, which is row-major or has its second axis innermost."""
+    cdef TensorBase tensor = checked(model)
+    cdef Layout layout
+    read_layout(tensor, &layout)
+    return new_in_format(&layout, channels_last, checked_dtype(dtype), is_meta(tensor))
+
+
+def is_dense_channels_last(tensor):
+    """Whether the elements lie without gaps, with the second axis innermost."""
+    cdef TensorBase batch = checked(tensor)
+    cdef idx step = 1
+    cdef int i, axis
+    if batch.rank < 2:
+        return False
+    for i in range(batch.rank, 0, -1):
+        axis = 1 if i == batch.rank else i if i > 1 else 0
+        if batch.sizes[axis] != 1 and batch.strides[axis] != step:
+            return False
+        step *= batch.sizes[axis]
+    return True
 
 
 def become(input, view):

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from bt._core.modes import is_grad_enabled
-from bt._core.standardize import moments, products, rescaled
+from bt._core.standardize import blend, inverse_deviations, moments, products, rescaled
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, primitive
 from bt._ops.layer_norm import (
@@ -24,11 +24,12 @@ Triple = tuple[Tensor, Tensor, Tensor]
 class _Planes:
     """Sees an input as (batch, channel, position), or as (batch and position, channel, 1) if the channels lie last."""
 
-    __slots__ = ("count", "folded", "moved", "shape")
+    __slots__ = ("column", "count", "folded", "moved", "shape")
 
     def __init__(self, input: Tensor) -> None:
-        self.shape = batch, channels, *positions = input.shape
-        inner = math.prod(positions)
+        self.shape = shape = tuple(input.shape)
+        batch, channels, inner = shape[0], shape[1], math.prod(shape[2:])
+        self.column = channels, 1
         self.moved, self.count = is_channels_last(input), batch * inner
         self.folded = (self.count, channels, 1) if self.moved else (batch, channels, inner)
 
@@ -41,7 +42,7 @@ class _Planes:
         return tensor.view(self.shape)
 
     def spread(self, parameter: Any) -> Any:
-        return None if parameter is None else parameter.view(self.shape[1], 1)
+        return None if parameter is None else parameter.view(self.column)
 
 
 def _gradients(
@@ -104,16 +105,12 @@ def _check_channels(input: Tensor, **vectors: Tensor | None) -> None:
         raise RuntimeError(f"expected an input of at least 2 dimensions, but got {input.ndim}")
     if not input.dtype.is_floating_point:
         raise NotImplementedError(f"normalisation is not implemented for {input.dtype}")
+    channels, dtype = input.size(1), input.dtype
     for name, vector in vectors.items():
-        if vector is not None and vector.numel() != input.shape[1]:
-            raise RuntimeError(f"{name} should contain {input.shape[1]} elements not {vector.numel()}")
-    check_parameter_dtypes(input, *vectors.values())
-
-
-def _blend(running: Tensor | None, latest: Tensor, momentum: float, correction: float = 1.0) -> None:
-    if running is not None:
-        # Through `data`, as a graph that saved the statistic in an earlier step is still sound.
-        running.data.mul_(1 - momentum).add_(latest.view(running.shape), alpha=momentum * correction)
+        if vector is not None and vector.numel() != channels:
+            raise RuntimeError(f"{name} should contain {channels} elements not {vector.numel()}")
+        if vector is not None and vector.dtype is not dtype:
+            check_parameter_dtypes(input, vector)
 
 
 def _unbiasing(count: int) -> float:
@@ -138,16 +135,15 @@ def _batch_norm(
         input = input if planes.moved else input.contiguous()
         mean, variance, residue = moments(planes.fold(input.detach()))
         if planes.count:
-            _blend(running_mean, mean, momentum)
-            _blend(running_var, variance, momentum, _unbiasing(planes.count))
+            blend(running_mean, mean, momentum)
+            blend(running_var, variance, momentum, _unbiasing(planes.count))
     elif running_mean is None or running_var is None:
         raise RuntimeError("running_mean must be defined in evaluation mode")
     elif is_grad_enabled() and (running_mean.requires_grad or running_var.requires_grad):
         raise RuntimeError("batch_norm is not differentiable with respect to its running statistics")
     else:
-        mean, variance = planes.spread(running_mean).clone(), planes.spread(running_var)
-        variance = variance.float() if variance.dtype.itemsize < 4 else variance
-    scale = (variance + eps).rsqrt()
+        mean, variance = planes.spread(running_mean).clone(), running_var
+    scale = inverse_deviations(variance, eps)
     return _normalize(input, weight, bias, (mean, scale), planes, eps if training else None, residue), mean, scale
 
 
@@ -239,6 +235,6 @@ def instance_norm(
     out, mean, scale = _group_norm(input, input.shape[1] or 1, weight, bias, eps)
     if input.numel() and (running_mean is not None or running_var is not None):
         variance = (scale.square().reciprocal() - eps).clamp(min=0).view(input.shape[:2])
-        _blend(running_mean, mean.view(input.shape[:2]).mean(0), momentum)
-        _blend(running_var, variance.mean(0), momentum, _unbiasing(math.prod(input.shape[2:])))
+        blend(running_mean, mean.view(input.shape[:2]).mean(0), momentum)
+        blend(running_var, variance.mean(0), momentum, _unbiasing(math.prod(input.shape[2:])))
     return out

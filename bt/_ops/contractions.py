@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from bt._core.layout import wrap_dim
+from bt._core.matmul import cross_products
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor
-from bt._ops.declare import function, public
+from bt._ops.declare import function, primitive, public
 from bt._ops.joining import stack
 from bt._ops.products import matmul
+from bt._ops.views import broadcast_tensors
 
 
 def _contracted_axes(dims: Any, rank_a: int, rank_b: int) -> tuple[list[int], list[int]]:
@@ -69,6 +71,13 @@ def kron(input: Tensor, other: Tensor) -> Tensor:
     return (coarse * fine).reshape([blocks * block for blocks, block in pairs])
 
 
+_real_cross: Any = primitive(
+    left=lambda grad, right, dim: _real_cross(right, grad, dim),
+    right=lambda grad, left, dim: _real_cross(grad, left, dim),
+    node_name="LinalgCrossBackward0",
+)(cross_products)
+
+
 @Operator
 def cross_along(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
     """The cross products of the 3-vectors along an axis. The other axes broadcast."""
@@ -78,8 +87,10 @@ def cross_along(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
         raise RuntimeError(
             f"linalg.cross: dimension {dim} must have length 3, not {input.size(dim)} and {other.size(dim)}"
         )
-    if input.dtype.is_floating_point and input.dtype.itemsize < 4:  # the differences cancel
-        return cross_along(input.float(), other.float(), dim=dim).to(input.dtype)
+    if input.dtype.is_floating_point:
+        if input.shape != other.shape:
+            input, other = broadcast_tensors(input, other)
+        return _real_cross(input, other, dim)
     (x, y, z), (u, v, w) = input.unbind(dim), other.unbind(dim)
     return stack([y * w - z * v, z * u - x * w, x * v - y * u], dim).contiguous()
 

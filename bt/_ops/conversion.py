@@ -15,7 +15,7 @@ from bt._core.modes import is_grad_enabled
 from bt._core.shortcuts import shortcut
 from bt._core.tensor import Tensor, detached
 from bt._ops.declare import attribute, function, method, primitive, public
-from bt._ops.devices import contiguous_format, memory_format, on_meta, preserve_format, suggested_format
+from bt._ops.devices import allocate_as, contiguous_format, memory_format, on_meta, preserve_format, suggested_format
 from bt._ops.factories import empty_like
 
 method(interop.item)
@@ -29,7 +29,7 @@ def clone(input: Tensor, *, memory_format: memory_format | None = None) -> Tenso
     """A copy with memory of its own, through which gradients flow."""
     if memory_format is None:
         return copied(input)
-    return copy_into(empty_like(input, memory_format=memory_format), input)
+    return copy_into(allocate_as(memory_format, input), input)
 
 
 @primitive(input=lambda grad: grad, node_name="CloneBackward0")
@@ -53,8 +53,10 @@ def detach(input: Tensor) -> Tensor:
 
 
 @primitive(input=lambda grad: grad, node_name="ToCopyBackward0")
-def _converted(input: Tensor, dtype: DType, options: dict[str, Any] | None = None) -> Tensor:
-    return copied(input, dtype) if options is None else copy_into(empty_like(input, dtype=dtype, **options), input)
+def _converted(input: Tensor, dtype: DType, order: memory_format | None = None, device: Any = None) -> Tensor:
+    if device is not None:
+        return copy_into(empty_like(input, dtype=dtype, device=device, memory_format=order), input)
+    return copied(input, dtype) if order is None else copy_into(allocate_as(order, input, dtype), input)
 
 
 def cast(input: Tensor, dtype: DType) -> Tensor:
@@ -87,16 +89,18 @@ def to(
     dtype = self.dtype if dtype is None else as_dtype(dtype)
     if memory_format is not None and memory_format is not preserve_format:
         copy = copy or suggested_format(self) is not memory_format
-    if device is not None and on_meta(device) != self.is_meta or memory_format is not None and copy:
-        return _converted(self, dtype, {"device": device, "memory_format": memory_format})
+    if device is not None and on_meta(device) != self.is_meta:
+        return _converted(self, dtype, memory_format, device)
     if dtype is self.dtype and not copy:
         return self
-    return _converted(self, dtype, memory_format and {"memory_format": memory_format})
+    return _converted(self, dtype, memory_format)
 
 
 def _caster(name: str, dtype: DType) -> None:
     def convert(self: Tensor, memory_format: memory_format | None = None) -> Tensor:
-        return cast(self, dtype) if memory_format is None else to(self, dtype, memory_format=memory_format)
+        if self.dtype is dtype and memory_format in (None, preserve_format, suggested_format(self)):
+            return self
+        return _converted(self, dtype, memory_format)
 
     convert.__name__, convert.__doc__ = name, f"The tensor as {dtype}; itself if it already is."
     method(shortcut("cast", dtype)(convert))

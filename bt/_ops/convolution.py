@@ -11,9 +11,10 @@ from bt._core import convolution as fronts
 from bt._core.dtypes import DTYPES
 from bt._core.matmul import product
 from bt._core.tensor import Tensor
+from bt._core.views import has_channels_last
 from bt._ops import complex_numbers
 from bt._ops.declare import function, primitive
-from bt._ops.spatial import Ints, Sizes, check_tensor, in_format_of, named, per_axis, prefers_channels_last
+from bt._ops.spatial import Ints, Sizes, check_tensor, in_format_of, named, per_axis
 
 Window = tuple[Sizes, Sizes, Sizes, int]  # stride, padding before the image, dilation, groups
 _LIMB_BITS = 16
@@ -42,7 +43,7 @@ def convolve(
     input: Tensor, weight: Tensor, bias: Tensor | None, shape: Sizes, window: Window, backward: bool
 ) -> Tensor:
     """A convolution of real floats with a result of this shape, or if `backward` the transpose of one."""
-    channels_last = prefers_channels_last(input) or prefers_channels_last(weight)
+    channels_last = has_channels_last(input) or has_channels_last(weight)
     if channels_last and _mixes_channels_only(input, weight, shape, window):
         return product(input.movedim(1, -1), weight.flatten(1), bias, not backward).movedim(-1, 1)
     return fronts.convolution(input, weight, bias, shape, window, backward, channels_last)
@@ -57,7 +58,7 @@ def convolve(
 )
 def correlate(input: Tensor, output_grad: Tensor, shape: Sizes, window: Window) -> Tensor:
     """The gradient of a convolution's weight, which has this shape."""
-    return fronts.weight_gradient(input, output_grad, shape, window, prefers_channels_last(input))
+    return fronts.weight_gradient(input, output_grad, shape, window(input))
 
 
 def _convolve_complex(input: Tensor, weight: Tensor, *geometry: Any) -> Tensor:
@@ -82,7 +83,7 @@ def _convolve_integers(input: Tensor, weight: Tensor, *geometry: Any) -> Tensor:
         for j in range(len(shifts) - i)
     ]
     result = sum(terms[1:], terms[0]).to(input.dtype)
-    return in_format_of(result, weight if prefers_channels_last(weight) else input)
+    return in_format_of(result, weight if has_channels_last(weight) else input)
 
 
 def _string_padding(padding: str, extents: list[int], stride: Sizes) -> list[int]:

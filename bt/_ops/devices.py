@@ -6,9 +6,10 @@ import re
 import threading
 from typing import Any
 
+from bt._core.dtypes import DType
 from bt._core.shortcuts import note_other_default_device
-from bt._core.tensor import Tensor
-from bt._core.views import has_channels_last
+from bt._core.tensor import Tensor, allocate_like
+from bt._core.views import allocate_in_format, has_channels_last, is_dense_channels_last
 from bt._ops.declare import FUNCTIONS, attribute
 
 DEVICE_TYPES = "cpu meta cuda ipu xpu mkldnn opengl opencl ideep hip ve fpga maia xla lazy vulkan mps hpu mtia".split()
@@ -146,10 +147,7 @@ class memory_format(_Constant):
     def describes(self, tensor: Tensor) -> bool:
         if self.rank is None:
             return tensor.is_contiguous()
-        return tensor.ndim == self.rank and all(
-            size == 1 or step == wanted
-            for size, step, wanted in zip(tensor.shape, tensor.stride(), self.strides_for(tensor.shape))
-        )
+        return tensor.ndim == self.rank and is_dense_channels_last(tensor)
 
 
 strided = layout("strided")
@@ -158,6 +156,17 @@ contiguous_format = memory_format("contiguous_format")
 preserve_format = memory_format("preserve_format")
 channels_last = memory_format("channels_last", 4)
 channels_last_3d = memory_format("channels_last_3d", 5)
+
+
+def allocate_as(wanted: memory_format, model: Tensor, dtype: DType | None = None) -> Tensor:
+    """An uninitialised tensor like another, in a memory format."""
+    if wanted is preserve_format:
+        return allocate_like(model, dtype)
+    if type(wanted) is not memory_format:
+        raise TypeError(f"memory_format must be a torch.memory_format, not {type(wanted).__name__}")
+    if wanted.rank is not None and model.ndim != wanted.rank:
+        raise RuntimeError(f"required rank {wanted.rank} tensor to use {wanted.name} format")
+    return allocate_in_format(model, dtype or model.dtype, wanted.rank)
 
 
 def suggested_format(tensor: Tensor) -> memory_format:

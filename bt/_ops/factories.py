@@ -19,7 +19,7 @@ from bt._core.storage import Storage
 from bt._core.tensor import Tensor, allocate, allocate_like, from_storage
 from bt._core.views import diagonal
 from bt._ops.declare import FUNCTIONS, Number, function, method
-from bt._ops.devices import CPU, DeviceLike, check_strided, contiguous_format, memory_format, on_meta, preserve_format
+from bt._ops.devices import CPU, DeviceLike, allocate_as, check_strided, contiguous_format, memory_format, on_meta
 
 
 def new_tensor_of(
@@ -95,14 +95,11 @@ def empty_like(
     **options: Any,
 ) -> Tensor:
     """An uninitialised tensor with the shape, dtype, device and memory order of another."""
-    like = allocate_like(input, dtype)
-    if device is None and memory_format in (None, preserve_format) and not options:
+    like = allocate_like(input, dtype) if memory_format is None else allocate_as(memory_format, input, dtype)
+    if device is None and not options:
         return like
-    if memory_format not in (None, preserve_format):
-        options["memory_format"] = memory_format
     tensor = new_tensor_of(like.shape, like.dtype, device=device or input.device, **options)
-    if "memory_format" not in options:
-        tensor.data = from_storage(tensor._storage, like.dtype, like.shape, like.stride())
+    tensor.data = from_storage(tensor._storage, like.dtype, like.shape, like.stride())
     return tensor
 
 

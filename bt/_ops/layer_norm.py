@@ -10,6 +10,7 @@ from bt._core.dtypes import float32
 from bt._core.modes import is_grad_enabled
 from bt._core.standardize import row_gradients, standardized_rows
 from bt._core.tensor import Tensor, allocate_like
+from bt._core.views import is_dense_channels_last
 from bt._ops.declare import function, primitive
 from bt._ops.recomputation import recorded_gradients
 
@@ -28,7 +29,7 @@ def scaled_and_shifted(input: Tensor, weight: Tensor | None, bias: Tensor | None
 
 def is_channels_last(input: Tensor) -> bool:
     """Whether images or volumes are dense with their channels innermost, and not also row-major."""
-    return input.ndim in (4, 5) and not input.is_contiguous() and input.movedim(1, -1).is_contiguous()
+    return not input.is_contiguous() and input.ndim in (4, 5) and is_dense_channels_last(input)
 
 
 def check_parameter_dtypes(input: Tensor, *parameters: Tensor | None) -> None:

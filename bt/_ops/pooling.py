@@ -12,9 +12,10 @@ from bt._core.dtypes import DTYPES
 from bt._core.interop import from_array
 from bt._core.modes import is_grad_enabled
 from bt._core.tensor import Tensor
+from bt._core.views import has_channels_last
 from bt._ops.declare import function, primitive
 from bt._ops.resampling import AxisMap, resample
-from bt._ops.spatial import Ints, Sizes, check_tensor, in_format_of, named, per_axis, prefers_channels_last
+from bt._ops.spatial import Ints, Sizes, check_tensor, in_format_of, named, per_axis
 
 Window = tuple[Sizes, Sizes, Sizes, Sizes]  # kernel, stride, padding, dilation
 
@@ -110,14 +111,14 @@ def max_pool(rank: int, input: Tensor, window: Window, ceil_mode: bool, return_i
 
 def _adaptive_size(input: Tensor, rank: int, output_size: Any, name: str) -> Sizes:
     check_tensor(input, "input")
-    if rank > 1 and isinstance(output_size, tuple | list) and input.ndim <= len(output_size):
+    if rank > 1 and isinstance(output_size, (tuple, list)) and input.ndim <= len(output_size):
         raise ValueError(f"Input dimension should be at least {len(output_size) + 1}")
     if input.ndim - rank not in (1, 2) or 0 in input.shape[-rank:]:
         raise RuntimeError(
             f"{name}{rank}d: expected a {rank + 1}D or {rank + 2}D tensor with non-zero spatial sizes, but got "
             f"{list(input.shape)}"
         )
-    if isinstance(output_size, tuple | list):
+    if isinstance(output_size, (tuple, list)):
         if len(output_size) != rank:
             raise RuntimeError(f"{name}{rank}d: output_size must have {rank} elements, but got {list(output_size)}")
         output_size = [old if new is None else new for old, new in zip(input.shape[-rank:], output_size, strict=True)]
@@ -188,7 +189,7 @@ def avg_pool(rank: int, input: Tensor, window: Window, ceil_mode: bool, with_pad
 
 def _global_average(input: Tensor, rank: int) -> Tensor:
     mean = input.mean(tuple(range(-rank, 0)), True)
-    if input.ndim == rank + 2 and prefers_channels_last(input):
+    if input.ndim == rank + 2 and has_channels_last(input):
         return mean.as_strided(mean.shape, (mean.shape[1], 1, *[mean.shape[1]] * rank))
     return mean.contiguous()
 

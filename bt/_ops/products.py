@@ -169,8 +169,10 @@ def _blend_product(input: Tensor, left: Tensor, right: Tensor, beta: Number, alp
         raise RuntimeError(f"a product needs operands of one dtype, but got {input.dtype} and {left.dtype}")
     if left.dtype.itemsize < 4 and left.dtype.is_floating_point and right.dtype is left.dtype:  # rounds once
         return _blend_product(input.float(), left.float(), right.float(), beta, alpha).to(left.dtype)
-    result = _scaled(matmul(left, right), alpha)
-    return result + _scaled_addend(input.expand(result.shape), beta)
+    result = matmul(left, right)
+    if beta and result.is_floating_point() and not isinstance(alpha + beta, (Tensor, complex)):
+        return (result if alpha == 1 else result.mul_(alpha)).add_(input, alpha=beta)
+    return _scaled(result, alpha) + _scaled_addend(input.expand(result.shape), beta)
 
 
 @public(inplace=True)

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from bt._core import patterns
 from bt._core import views as fronts
 from bt._core.copying import copy_into, flipped
 from bt._core.dtypes import int32, int64
 from bt._core.interop import as_array, from_numpy
 from bt._core.layout import int_tuple, wrap_dim, wrap_dims
-from bt._core.tensor import Tensor, allocate
+from bt._core.tensor import Tensor
 from bt._ops.declare import method, primitive, public
 from bt._ops.devices import contiguous_format
 from bt._ops.joining import cat
@@ -30,18 +31,7 @@ def _repeated_back(grad: Tensor, input_shape: tuple[int, ...], counts: Any, repe
     return copies.sum_to_size(_interleaved([1] * len(shape), shape)).reshape(input_shape)
 
 
-@method
-@primitive(input=_repeated_back)
-def repeat(input: Tensor, *counts: Any, repeats: Sequence[int] | None = None) -> Tensor:
-    """Copies of the tensor laid side by side, so many along each axis. More counts than axes add leading axes."""
-    counts = int_tuple(counts or repeats)
-    if len(counts) < input.ndim:
-        raise RuntimeError("Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor")
-    shape = (1,) * (len(counts) - input.ndim) + tuple(input.shape)
-    result = allocate([count * size for count, size in zip(counts, shape)], input.dtype, input.is_meta)
-    source = fronts.view(input, _interleaved([1] * len(shape), shape))
-    copy_into(fronts.view(result, _interleaved(counts, shape)), source)
-    return result
+repeat = method(primitive(input=_repeated_back)(patterns.repeat))
 
 
 @public()

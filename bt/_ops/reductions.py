@@ -96,7 +96,7 @@ def _product_back(grad: Tensor, input: Tensor, result: Tensor, dim: int | None) 
 @primitive(input=_product_back, holomorphic=True)
 def prod(input: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: DType | None = None) -> Tensor:
     """The product of all elements, or along an axis. Integers and bools are multiplied as int64."""
-    if isinstance(dim, tuple | list):
+    if isinstance(dim, (tuple, list)):
         raise TypeError("prod() takes one dim, not a list of them")
     input, dtype = accumulated(input, dtype)
     if dtype.is_complex and not input.is_meta:

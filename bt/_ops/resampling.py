@@ -11,8 +11,9 @@ import numpy as np
 from bt._core.interop import from_array
 from bt._core.pooling import SparseRows
 from bt._core.tensor import Tensor
+from bt._core.views import has_channels_last
 from bt._ops.declare import primitive
-from bt._ops.spatial import in_format_of, prefers_channels_last
+from bt._ops.spatial import in_format_of
 
 
 class AxisMap:
@@ -45,8 +46,8 @@ def _passes(maps: tuple[AxisMap, ...], channels_last: bool) -> list[tuple[Sparse
     """Each pass's matrix and axis, and the matrix for the axis before if the pass takes that too."""
     axes = list(enumerate(maps, -len(maps) - channels_last))
     passes: list[tuple[SparseRows, int, SparseRows | None]] = []
-    if not channels_last and len(maps) > 1 and maps[-1].matrix.selects and maps[-2].matrix.selects:
-        passes, axes = [(maps[-1].matrix, -1, maps[-2].matrix)], axes[:-2]
+    if len(maps) > 1 and maps[-1].matrix.selects and maps[-2].matrix.selects:
+        passes, axes = [(maps[-1].matrix, axes[-1][0], maps[-2].matrix)], axes[:-2]
     # The last axis is the dearest, so its turn comes when the tensor is smallest.
     shrinking = [(each.matrix, axis, None) for axis, each in axes if each.shape[0] < each.shape[1]]
     growing = [(each.matrix, axis, None) for axis, each in axes if each.shape[0] >= each.shape[1]]
@@ -60,7 +61,7 @@ def _resample_back(grad: Tensor, maps: Sequence[AxisMap]) -> Tensor:
 @primitive(input=_resample_back)
 def resample(input: Tensor, maps: Sequence[AxisMap]) -> Tensor:
     """Applies a map to each of the last axes of real floats."""
-    channels_last = prefers_channels_last(input) and input.ndim == len(maps) + 2
+    channels_last = has_channels_last(input) and input.ndim == len(maps) + 2
     result, dtype = input.movedim(1, -1) if channels_last else input, input.dtype
     is_narrow = dtype.itemsize < 4 and dtype.is_floating_point
     if is_narrow:

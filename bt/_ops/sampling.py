@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -86,24 +87,35 @@ def _integer_range(dtype: DType) -> tuple[int, int]:
     return -(2**bits) * dtype.is_signed, min(2**bits, 2**63) - 1
 
 
+@lru_cache(maxsize=256)
+def _integer_span(dtype: DType, low: int, high: int | None) -> int:
+    """How many integers lie in [low, high), which the dtype must hold."""
+    least, greatest = _integer_range(dtype)
+    high = greatest + 1 if high is None else high
+    _require(low < high, f"random_ expects 'from' to be less than 'to', but got from={low} >= to={high}")
+    if dtype.is_floating_point:
+        greatest = int(min(LARGEST.get(dtype, math.inf), 2**63 - 1))
+        least = -greatest - 1
+    _require(least <= low and high - 1 <= greatest, f"[{low}, {high}) is out of bounds for {dtype}")
+    return high - low
+
+
+def _integers(input: Tensor, low: Any, high: Any, *, generator: Generator | None, bounded: bool = True) -> None:
+    low = int(low or 0)
+    span = _integer_span(input.dtype, low, None if high is None else int(high))
+    wide = span >= TWO_WORDS_FROM if bounded else input.dtype.itemsize == 8
+    if not input.is_meta:
+        stream_of(generator).integers(input, low, span % 2**64, wide)
+
+
 @inplace_method
 @fills
 def _random(input: Tensor, *bounds: int | None, generator: Generator | None = None, **named: int | None) -> None:
     """Fills the tensor with integers from [from, to), by default from 0 to the most that the dtype holds exactly."""
-    least, greatest = _integer_range(input.dtype)
     given = dict(zip(("from", "to") if len(bounds) + ("to" in named) > 1 else ("to",), bounds), **named)
     if len(bounds) > 2 or given.keys() - {"from", "to"}:
         raise TypeError("random_() takes (), (to) or (from, to)")
-    low = int(given.get("from") or 0)
-    high = greatest + 1 if given.get("to") is None else int(given["to"] or 0)
-    _require(low < high, f"random_ expects 'from' to be less than 'to', but got from={low} >= to={high}")
-    if input.dtype.is_floating_point:
-        greatest = int(min(LARGEST.get(input.dtype, math.inf), 2**63 - 1))
-        least = -greatest - 1
-    _require(least <= low and high - 1 <= greatest, f"[{low}, {high}) is out of bounds for {input.dtype}")
-    wide = high - low >= TWO_WORDS_FROM if given else input.dtype.itemsize == 8
-    if not input.is_meta:
-        stream_of(generator).integers(input, low, (high - low) % 2**64, wide)
+    _integers(input, given.get("from"), given.get("to"), generator=generator, bounded=bool(given))
 
 
 @inplace_method
@@ -190,7 +202,7 @@ _sampled("randn", _normal, "standard normal samples")
 
 def _arguments(name: str, given: tuple[Any, ...], names: tuple[str, ...], options: dict[str, Any]) -> list[Any]:
     """The values of `names`, of which the first, `low`, may be left out."""
-    values = [*given, *(options.pop(key) for key in names if key in options)]
+    values = [*given, *[options.pop(key) for key in names if key in options]]
     if len(values) not in (len(names) - 1, len(names)):
         raise TypeError(f"{name}() takes ({', '.join(names)}), where low may be left out")
     return [0, *values][-len(names) :]
@@ -202,10 +214,10 @@ def randint(
 ) -> Tensor:
     """`randint(low=0, high, size)`: a tensor of uniform integers from [low, high)."""
     low, high, size = _arguments("randint", bounds_and_size, ("low", "high", "size"), options)
-    if not isinstance(size, tuple | list):
+    if not isinstance(size, (tuple, list)):
         raise TypeError(f"randint(): size must be a tuple of ints, not {type(size).__name__}")
     tensor = new_tensor_of(size, options.pop("dtype", None) or int64, **options)
-    return _drawn(_random, tensor, requires_grad, low, high, generator=generator)
+    return _drawn(_integers, tensor, requires_grad, low, high, generator=generator)
 
 
 @function
@@ -214,7 +226,7 @@ def randint_like(
 ) -> Tensor:
     """`randint_like(input, low=0, high)`: a tensor like another, of uniform integers from [low, high)."""
     low, high = _arguments("randint_like", bounds, ("low", "high"), options)
-    return _drawn(_random, empty_like(input, **options), requires_grad, low, high, generator=generator)
+    return _drawn(_integers, empty_like(input, **options), requires_grad, low, high, generator=generator)
 
 
 @function

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from operator import index
 from typing import Any
 
+from bt._core.layout import int_tuple
 from bt._core.tensor import Tensor
+from bt._core.views import has_channels_last
 from bt._ops.devices import channels_last, channels_last_3d
 
 Ints = int | Sequence[int]
@@ -17,7 +18,7 @@ def per_axis(value: Any, rank: int, name: str) -> Sizes:
     """An integer for each spatial axis, from that many or from one for all."""
     if type(value) is int:
         return (value,) * rank
-    values = tuple(map(index, value)) if isinstance(value, tuple | list) else (index(value),)
+    values = int_tuple(value)
     if len(values) == rank:
         return values
     if len(values) != 1:
@@ -36,21 +37,8 @@ def check_tensor(value: Any, name: str) -> None:
         raise TypeError(f"argument '{name}' must be Tensor, not {type(value).__name__}")
 
 
-def prefers_channels_last(images: Tensor) -> bool:
-    """Whether the strides are ordered as those of a channels-last batch, which results then are too."""
-    strides = images.stride()
-    if not 4 <= len(strides) <= 5 or not 0 < strides[1] <= strides[-1]:
-        return False
-    shape, least = images.shape, 0
-    for axis in (1, *range(len(shape) - 1, 1, -1), 0):
-        if shape[axis] == 0 or strides[axis] < least or (axis == 0 and least == strides[1]):
-            return False
-        least = strides[axis] * shape[axis]
-    return True
-
-
 def in_format_of(result: Tensor, images: Tensor) -> Tensor:
     """A result with its channels where the images have theirs."""
-    if prefers_channels_last(images):
+    if has_channels_last(images):
         return result.contiguous(channels_last if result.ndim == 4 else channels_last_3d)
     return result.contiguous()

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 from bt._core import views as fronts
 from bt._core.dtypes import DType
-from bt._core.layout import broadcast_shapes, int_tuple, wrap_dim
+from bt._core.layout import broadcast_shapes, int_tuple
 from bt._core.shortcuts import shortcut
 from bt._core.tensor import Tensor
 from bt._ops.declare import attribute, function, method, primitive, public
@@ -49,7 +48,8 @@ transpose = public()(primitive(input=lambda grad, dim0, dim1: grad.transpose(dim
 t = public()(primitive(input=lambda grad: grad.t())(fronts.t))
 narrow = public()(primitive(input=_padded_back, node_name="SliceBackward0")(fronts.narrow))
 select = public()(primitive(input=_selected_back)(fronts.select))
-flatten, movedim = public()(fronts.flatten), public("moveaxis")(fronts.movedim)
+flatten, unflatten = public()(fronts.flatten), public()(fronts.unflatten)
+movedim = public("moveaxis")(fronts.movedim)
 
 
 @method
@@ -120,21 +120,6 @@ def swapdims(input: Tensor, dim0: int, dim1: int) -> Tensor:
 def ravel(input: Tensor) -> Tensor:
     """The elements as one contiguous row, copied only if they must be."""
     return view(input.contiguous(), -1)
-
-
-@public()
-def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
-    """A view with one axis cut into several. One size may be -1."""
-    shape, parts, length = tuple(input.shape), int_tuple(sizes), input.size(dim)
-    if not parts:
-        raise RuntimeError("unflatten: sizes must be non-empty")
-    known = -math.prod(parts)
-    if parts.count(-1) == 1 and known > 0:
-        parts = tuple([length // known if size == -1 else size for size in parts])
-    if math.prod(parts) != length or min(parts) < 0:
-        raise RuntimeError(f"unflatten: sizes {list(sizes)} don't multiply up to the size of dim {dim} ({length})")
-    axis = wrap_dim(dim, len(shape))
-    return view(input, shape[:axis] + parts + shape[axis + 1 :])
 
 
 @public()

@@ -124,3 +124,15 @@ def test_fill_diagonal(shape):
     crosscheck(
         lambda torch, x: (x.clone().fill_diagonal_(-1), x.clone().fill_diagonal_(-1, True)), values(*shape), gradients=0
     )
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "int8"])
+def test_a_few_indexed_adds_on_a_narrow_dtype(dtype):
+    def added(torch):
+        target, values = torch.arange(120).view(40, 3), torch.arange(15).view(5, 3)
+        target, values = target.to(getattr(torch, dtype)), values.to(getattr(torch, dtype))
+        rows = torch.tensor([3, 39, 3, 0, 3])
+        by_column = target.t().index_add(1, rows, values.t())
+        return target.index_add(0, rows, values), by_column, target.index_put((rows - 4,), values, True)
+
+    crosscheck(added, gradients=0, raises=False)
