@@ -768,7 +768,7 @@ uint64: DType
 uint8: DType
 def unbind(input: Tensor, dim: _int | Iterable[_int] | None = 0, *, out: Any = None) -> tuple[Tensor, ...]: """The slices along an axis, as views without that axis."""
 def unbind_copy(input: Tensor, *args: Any, out: Any = None, **kwargs: Any) -> tuple[Tensor, ...] | None: """The pieces of `unbind`, each copied."""
-def unflatten(input: Tensor, dim: _int, sizes: Sequence[_int], *, out: Tensor | None = None) -> Tensor: """A view with one axis cut into several. One size may be -1."""
+def unflatten(input: Tensor, dim: _int | Iterable[_int] | None, sizes: Any, *, out: Tensor | None = None) -> Tensor: """A view with one axis cut into several. One size may be -1."""
 def unfold_copy(input: Tensor, *args: Any, **kwargs: Any) -> Tensor: """What `unfold` shows, in contiguous memory of its own."""
 def unique(input: Tensor, sorted: _bool = True, return_inverse: _bool = False, return_counts: _bool = False, dim: _int | None = None, *, out: Any = None) -> Any: """The distinct elements, or slices along an axis, in order; on request, which one each is, and their counts."""
 def unique_consecutive(input: Tensor, return_inverse: _bool = False, return_counts: _bool = False, dim: _int | None = None, *, out: Any = None) -> Any: """As `unique`, but only neighbours that are equal are merged."""

@@ -205,7 +205,7 @@ class Tensor:
     def conj(self) -> Tensor: """The complex conjugate. A complex tensor is copied; a real one is returned as it is."""
     def conj_physical(self) -> Tensor: """The same as `conj`."""
     def conj_physical_(self) -> Tensor: """Conjugates in place."""
-    def const_data_ptr(self) -> _int: """The address of the first element."""
+    def const_data_ptr(self, /) -> _int: """The address of the first element."""
     def contiguous(self, memory_format: memory_format = ...) -> Tensor: """The tensor itself if it lies without gaps in this format, and otherwise such a copy."""
     def copy_(self, other: Tensor | Number, non_blocking: _bool = False) -> Tensor: """Overwrites the tensor with `other`, broadcast to its shape and converted to its dtype."""
     def copysign(self, other: Tensor | Number) -> Tensor: """The magnitude of `input` with the sign of `other`."""
@@ -230,7 +230,7 @@ class Tensor:
     data_ptr = const_data_ptr
     def deg2rad(self) -> Tensor: """Degrees as radians."""
     def deg2rad_(self) -> Tensor: """`deg2rad`, in place."""
-    def dense_dim(self) -> _int: """The number of axes."""
+    def dense_dim(self, /) -> _int: """The number of axes."""
     def dequantize(*args: Any, **kwargs: Any) -> Any: ...
     def det(self) -> Tensor: """The determinant of each matrix."""
     def detach(self) -> Tensor: """The same elements with no history."""
@@ -348,7 +348,7 @@ class Tensor:
     def is_coalesced(*args: Any, **kwargs: Any) -> Any: ...
     def is_complex(self) -> _bool: """Whether the dtype is complex."""
     def is_conj(self) -> _bool: """False, as no conjugation or negation is ever pending."""
-    def is_contiguous(self, memory_format: Any = None) -> _bool: """Whether the elements lie without gaps, in row-major order or that of `memory_format`."""
+    def is_contiguous(self, /, memory_format: Any = None) -> _bool: """Whether the elements lie without gaps, in row-major order or that of `memory_format`."""
     is_cpu: _bool
     is_cuda: _bool
     def is_distributed(self) -> _bool: """Whether the elements are spread over processes, which they never are."""
@@ -493,7 +493,7 @@ class Tensor:
     def neg_(self) -> Tensor: """`neg`, in place."""
     negative = __neg__
     def negative_(self) -> Tensor: """`negative`, in place."""
-    def nelement(self) -> _int: """The number of elements."""
+    def nelement(self, /) -> _int: """The number of elements."""
     def new(self, *args: Any, device: _device | str | _int | None = None, size: Any = None, data: Any = None) -> Tensor: """A tensor with this one's dtype and device, from sizes or from data."""
     def new_empty(self, *size: Any, dtype: DType | None = None, device: _device | str | _int | None = None, **options: Any) -> Tensor: """An uninitialised tensor with this one's dtype and device."""
     def new_empty_strided(self, size: Any, stride: Any, *, dtype: DType | None = None, device: _device | str | _int | None = None, **options: Any) -> Tensor: """An uninitialised tensor with these strides, and this one's dtype and device."""
@@ -547,7 +547,7 @@ class Tensor:
     def remainder_(self, other: Tensor | Number) -> Tensor: """`remainder`, in place."""
     def renorm(self, p: _float, dim: _int, maxnorm: _float) -> Tensor: """Scales down each slice along an axis whose norm is above `maxnorm`."""
     def renorm_(self, p: _float, dim: _int, maxnorm: _float) -> Tensor: """`renorm`, in place."""
-    def repeat(self, *counts: Any, repeats: Sequence[_int] | None = None) -> Tensor: """Copies of the tensor laid side by side, so many along each axis. More counts than axes add leading axes."""
+    def repeat(self, *counts: Any, repeats: Any = None) -> Tensor: """Copies of the tensor laid side by side, so many along each axis. More counts than axes add leading axes."""
     def repeat_interleave(self, repeats: Tensor | _int | None = None, dim: _int | None = None, *, output_size: _int | None = None) -> Tensor: """Each slice along an axis, or each element, repeated in place. Counts alone give their positions, repeated."""
     requires_grad: _bool
     def requires_grad_(self, requires_grad: _bool = True) -> Tensor: """Sets whether autograd records operations on this leaf."""
@@ -615,7 +615,7 @@ class Tensor:
     def std(self, dim: _int | Iterable[_int] | None = None, unbiased: _bool | None = None, keepdim: _bool = False, *, correction: _float | None = None) -> Tensor: """The standard deviation of all elements, or along some axes. Squares are divided by their count less `correction`, by default 1."""
     def stft(self, n_fft: _int, hop_length: _int | None = None, win_length: _int | None = None, window: Tensor | None = None, center: _bool = True, pad_mode: str = 'reflect', normalized: _bool = False, onesided: _bool | None = None, return_complex: _bool | None = None, align_to_window: _bool | None = None) -> Tensor: """The spectra of windowed frames of one signal or a batch, shaped [..., frequencies, frames]."""
     def storage(self) -> TypedStorage: """The memory that the tensor views, as elements of its dtype."""
-    def storage_offset(self) -> _int: """The position of the first element in the storage, in elements."""
+    def storage_offset(self, /) -> _int: """The position of the first element in the storage, in elements."""
     def storage_type(self) -> _type: """The storage class of the tensor's dtype."""
     @overload
     def stride(self, dim: None = None) -> tuple[_int, ...]: """The step in elements along every axis, or along one."""
@@ -669,7 +669,7 @@ class Tensor:
     def type(self, dtype: Any = None, non_blocking: _bool = False, *, memory_format: Any = None) -> Any: """The name of the tensor's type, or the tensor converted to a dtype, a tensor type or the name of one."""
     def type_as(self, other: Tensor) -> Tensor: """The tensor with another's dtype and device."""
     def unbind(self, dim: _int | Iterable[_int] | None = 0) -> tuple[Tensor, ...]: """The slices along an axis, as views without that axis."""
-    def unflatten(self, dim: _int, sizes: Sequence[_int]) -> Tensor: """A view with one axis cut into several. One size may be -1."""
+    def unflatten(self, dim: _int | Iterable[_int] | None, sizes: Any) -> Tensor: """A view with one axis cut into several. One size may be -1."""
     def unfold(self, dimension: _int, size: _int, step: _int) -> Tensor: """A view of the windows of `size` positions that start every `step` along an axis. A new last axis spans each."""
     def uniform_(self, a: _float = 0, b: _float = 1, *, generator: Generator | None = None, **bounds: _float) -> Tensor: """Fills the tensor from the uniform distribution on [from, to)."""
     def unique(self, sorted: _bool = True, return_inverse: _bool = False, return_counts: _bool = False, dim: _int | None = None) -> Any: """The distinct elements, or slices along an axis, in order; on request, which one each is, and their counts."""

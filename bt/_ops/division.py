@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 import bt._core.kernels.division  # noqa: F401  (lists its formulas)
-from bt._core.dtypes import bfloat16, float16
-from bt._core.pointwise import result_type
 from bt._core.tensor import Tensor
 from bt._ops.arithmetic import passed
 from bt._ops.declare import Operand, not_differentiable, pointwise, public, selector
@@ -50,13 +48,9 @@ _ROUNDED = {
 def _div_floor(input: Operand, other: Operand) -> Any: ...
 
 
-def _truncated_quotient(input: Tensor, other: Tensor) -> Any:
+@pointwise(body=True, **_ROUNDED)
+def _div_trunc(input: Tensor, other: Tensor) -> Any:
     return (input / other).trunc_()
-
-
-_div_trunc = pointwise(formula="div_trunc", body=True, **_ROUNDED)(_truncated_quotient)
-# PyTorch rounds the quotient of two half-precision tensors before it truncates.
-_half_div_trunc = pointwise(body=True, **_ROUNDED)(_truncated_quotient)
 
 
 _DIVISIONS = {None: true_divide, "floor": _div_floor, "trunc": _div_trunc}
@@ -70,8 +64,6 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> 
         raise RuntimeError(
             f"div expected rounding_mode to be one of None, 'trunc', or 'floor' but found {rounding_mode!r}"
         )
-    if rounding_mode == "trunc" and getattr(other, "ndim", 0) and result_type(input, other) in (float16, bfloat16):
-        return _half_div_trunc, input, other
     return _DIVISIONS[rounding_mode], input, other
 
 

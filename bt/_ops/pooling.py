@@ -23,12 +23,17 @@ Window = tuple[Sizes, Sizes, Sizes, Sizes]  # kernel, stride, padding, dilation
 def check_images(input: Tensor, rank: int, name: str) -> None:
     """Requires an image or a batch of them, of which only the batch may be empty."""
     check_tensor(input, "input")
-    shape = input.shape
+    _image_size(input.shape, rank, name)
+
+
+@lru_cache(maxsize=1024)
+def _image_size(shape: Sizes, rank: int, name: str) -> Sizes:
     if len(shape) - rank not in (1, 2) or 0 in shape[-rank - 1 :]:
         raise RuntimeError(
             f"{name}{rank}d: expected a {rank + 1}D or {rank + 2}D tensor with non-zero size in all but the batch "
             f"dimension, but got {list(shape)}"
         )
+    return tuple(shape[-rank:])
 
 
 @lru_cache(maxsize=256)
@@ -93,8 +98,8 @@ def maxima(input: Tensor, size: Sizes, window: Window | None, return_indices: bo
         values, indices = _indexed_maxima(images, size, window)
     else:
         values, indices = fronts.maxima(images, size, window, False)
-    if batched and not return_indices and input.is_contiguous():
-        return values
+    if batched and not return_indices:
+        return values if input.is_contiguous() else in_format_of(values, input)
     results = (values, indices.long()) if return_indices else (values,)
     if not batched:
         results = tuple([result.squeeze(0).contiguous() for result in results])
@@ -105,8 +110,9 @@ def maxima(input: Tensor, size: Sizes, window: Window | None, return_indices: bo
 
 def max_pool(rank: int, input: Tensor, window: Window, ceil_mode: bool, return_indices: bool) -> Any:
     """The greatest value in each window, and optionally its position in its plane."""
-    check_images(input, rank, "max_pool")
-    return maxima(input, _pooled_size(input.shape[-rank:], window, bool(ceil_mode)), window, return_indices)
+    check_tensor(input, "input")
+    size = _pooled_size(_image_size(input.shape, rank, "max_pool"), window, bool(ceil_mode))
+    return maxima(input, size, window, return_indices)
 
 
 def _adaptive_size(input: Tensor, rank: int, output_size: Any, name: str) -> Sizes:
@@ -174,13 +180,13 @@ def _average_integers(
 
 def avg_pool(rank: int, input: Tensor, window: Window, ceil_mode: bool, with_padding: bool, divisor: int | None) -> Any:
     """The mean of each window, or its sum over a given divisor."""
-    check_images(input, rank, "avg_pool")
+    check_tensor(input, "input")
+    size = _image_size(input.shape, rank, "avg_pool")
     if divisor == 0:
         raise RuntimeError("divisor must be not zero")
     input = input.contiguous() if rank == 3 else input  # PyTorch's volumes lose their memory format
     if input.dtype is DTYPES["int64"]:
         return _average_integers(input, window, bool(ceil_mode), with_padding, divisor)
-    size = input.shape[-rank:]
     maps = _averaging(size, window, bool(ceil_mode), bool(with_padding), divisor)
     if size == window[0] and not any(window[2]) and divisor is None and input.is_floating_point():
         return _global_average(input, rank)

@@ -7,7 +7,7 @@ from typing import Any
 
 from bt._core.layout import int_tuple
 from bt._core.tensor import Tensor
-from bt._core.views import has_channels_last
+from bt._core.views import has_channels_last, is_dense_channels_last
 from bt._ops.devices import channels_last, channels_last_3d
 
 Ints = int | Sequence[int]
@@ -40,5 +40,7 @@ def check_tensor(value: Any, name: str) -> None:
 def in_format_of(result: Tensor, images: Tensor) -> Tensor:
     """A result with its channels where the images have theirs."""
     if has_channels_last(images):
+        if is_dense_channels_last(result):
+            return result
         return result.contiguous(channels_last if result.ndim == 4 else channels_last_3d)
     return result.contiguous()

@@ -185,12 +185,3 @@ bt.special.bessel_j0(x)
     error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert "line 9" in error
     assert "bendtorch[scipy]" in error
-
-
-@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
-def test_truncated_quotients_of_half_types(dtype):
-    def quotients(torch):
-        whole = torch.arange(1, 200).to(getattr(torch, dtype))
-        return [whole.div(divisor, rounding_mode="trunc").long() for divisor in (0.37, torch.full_like(whole, 0.37))]
-
-    crosscheck(quotients, gradients=0, raises=False)

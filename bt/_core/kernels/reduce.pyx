@@ -5,6 +5,7 @@ grow with length. Blocks and their order follow from the shape alone, which give
 """
 from libc.math cimport NAN, fabs, fabsf
 from libc.stdint cimport INT32_MIN, UINT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from bt._core.kernels.cast cimport convert
 from bt._core.kernels.elements cimport (
@@ -34,7 +35,7 @@ cdef enum:
     BATCH = 256  # contiguous fibers converted to the output dtype together
     ENOUGH_ITEMS = 32  # with fewer fibers than this, long ones are cut into pieces for the threads
     PIECE = 16384
-    CONVERTED = 4096  # elements of a dtype with no loops that are widened together, or DEPTH rows if more
+    CONVERTED = 8192  # elements of a dtype with no loops that are widened together, or DEPTH rows if more
     SHORT = 24  # contiguous fibers up to this length are transposed, so that vectors run across them
     SEARCHED = 512  # the block in which the position of an extreme is looked for
 
@@ -369,14 +370,26 @@ cdef void locate_task(const Job* job, idx begin, idx end, number* _scratch) noex
         locate_items(MINIMUM, job, begin, end, <const number*>job.fibers.data)
 
 
-cdef bint add_quarters(float* restrict out, const uint16_t* source, idx n) noexcept nogil:
-    """Adds four stretches of n bfloat16s as it widens them. Returns whether every sum is finite."""
-    cdef uint32_t largest = 0
-    for i in range(n):
-        out[i] = ((from_bits(<uint32_t>source[i] << 16) + from_bits(<uint32_t>source[i + n] << 16))
-                  + (from_bits(<uint32_t>source[i + 2 * n] << 16) + from_bits(<uint32_t>source[i + 3 * n] << 16)))
-        largest = max(largest, bits(out[i]) << 1)
-    return largest < 0xFF000000U
+cdef inline float quarter_of(uint32_t word) noexcept nogil:
+    return <float>0.25 * from_bits(word)
+
+
+cdef void average_quarters(float* restrict out, const uint16_t* source, idx n, idx rest) noexcept nogil:
+    """Widens four stretches of an even n bfloat16s to their mean, and the rest to a quarter of each.
+
+    The sum is then a quarter of the source's, and cannot overflow. A word holds two elements, so nothing is shuffled.
+    """
+    cdef uint32_t word
+    cdef float low, high
+    cdef idx i
+    for i in range(n // 2):
+        low = high = <float>-0.0
+        for stretch in range(4):
+            memcpy(&word, source + stretch * n + 2 * i, 4)
+            low, high = low + quarter_of(word << 16), high + quarter_of(word & 0xFFFF0000U)
+        out[2 * i], out[2 * i + 1] = low, high
+    for i in range(rest):
+        out[n + i] = quarter_of(<uint32_t>source[4 * n + i] << 16)
 
 
 cdef void fold_widened(const Job* job, idx begin, idx end, char* scratch) noexcept nogil:
@@ -391,16 +404,19 @@ cdef void fold_widened(const Job* job, idx begin, idx end, char* scratch) noexce
         together = rows if fibers.step == width or rows == 1 else 1  # rows with no gap between them
         first = fibers.data + (plane * fibers.outer_step + piece * job.piece * fibers.step + column) * size
         planes, merged = 1, 0
-        if rows * width < CONVERTED // 8:
-            if job.pieces * across == 1 and together == rows and fibers.outer_step == rows * width:
-                planes = min(end - begin, <idx>CONVERTED // (rows * width))
-        elif job.fold == SUM and fibers.code == BFLOAT16 and together == rows:
-            merged = rows // 4 if width > 1 else rows // 64 * 16
-            merged *= add_quarters(<float*>scratch, <const uint16_t*>first, merged * width)
-        for i in range(rows // together):
-            convert(planes * (together - 4 * merged) * width, scratch + (i + merged) * width * item_size(code), code,
-                    first + (i + 4 * merged) * fibers.step * size, fibers.code)
-        rows -= 3 * merged
+        if job.pieces * across == 1 and together == rows and fibers.outer_step == rows * width:
+            planes = min(end - begin, max(<idx>CONVERTED // (rows * width), 1))
+        if job.fold == SUM and fibers.code == BFLOAT16 and together == rows and rows * width >= 128:
+            merged = rows // 8 * 2 if width > 1 else rows // 64 * 16
+        if merged:
+            for i in range(planes):
+                average_quarters(<float*>scratch + i * (rows - 3 * merged) * width,
+                                 <const uint16_t*>first + i * rows * width, merged * width, (rows - 4 * merged) * width)
+        else:
+            for i in range(rows // together):
+                convert(planes * together * width, scratch + i * width * item_size(code), code,
+                        first + i * fibers.step * size, fibers.code)
+        rows, part.divisor = rows - 3 * merged, job.divisor / 4 if merged else job.divisor
         part.fibers = Fibers(scratch, code, planes, rows, width, rows * width, width, NULL)
         if fibers.centers != NULL:
             part.fibers.centers = fibers.centers + (plane * fibers.inner + column) * item_size(code)

@@ -1,5 +1,5 @@
 # Each element is one long chain of dependent steps, so several vectors are interleaved.
-# distutils: extra_compile_args = -fschedule-insns -funroll-loops --param=max-unroll-times=2
+# distutils: extra_compile_args = -fschedule-insns -funroll-loops --param=max-unroll-times=4
 """Formulas for the circular and hyperbolic functions and their inverses."""
 from libc cimport math
 from libc.math cimport M_PI, M_PI_2, sqrtf
@@ -36,7 +36,7 @@ cdef inline real shifted_sine(real x, real turns) noexcept nogil:
         return from_bits64(bits64(with_sign(<double>madd(p, z * r, r), r)) ^ bits64(rounded) << 63)
 
 
-cdef void sines(idx n, real* out, const real* a, real turns) noexcept nogil:
+cdef void sines(idx n, real* restrict out, const real* a, real turns) noexcept nogil:
     cdef real x
     if all_below(n, <real*>a, <real>MODERATE):
         for i in range(n):
@@ -59,7 +59,7 @@ cdef inline float tangent(float x) noexcept nogil:
     return shifted_sine(x, <float>0.0) / shifted_sine(x, <float>0.5)
 
 
-cdef void tan(idx n, float* out, const float* a) noexcept nogil:
+cdef void tan(idx n, float* restrict out, const float* a) noexcept nogil:
     if all_below(n, <float*>a, <float>MODERATE):
         for i in range(n):
             out[i] = tangent(a[i])
