@@ -31,6 +31,7 @@ MACROS = [("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("CYTHON_CLINE_IN_TR
 # For .ci/sanitize, which sets BT_SANITIZE to the one instruction set that it wants.
 SANITIZE = os.environ.get("BT_SANITIZE")
 SANITIZER_FLAGS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DBT_SANITIZE", "-g1"]
+SANITIZER_FLAGS += ["-fno-sanitize=alignment"]  # on purpose, copies move several elements as one word from any address
 if SANITIZE:
     INSTRUCTION_SETS = {SANITIZE: INSTRUCTION_SETS[SANITIZE]}
 DIRECTIVES = {

@@ -2,6 +2,7 @@
 cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
+from cpython.ref cimport Py_XDECREF, PyObject
 from libc.string cimport memcpy, memmove, memset
 
 from bt._core.modes cimport INFERENCE, get_modes
@@ -38,7 +39,9 @@ cdef class Storage(Version):
     def __getbuffer__(self, Py_buffer* view, int flags):
         if self.data == NULL:
             raise BufferError("a storage on the meta device has no data")
+        placeholder = <PyObject*>view.obj  # Cython puts a counted None there, which the next call overwrites
         PyBuffer_FillInfo(view, self, self.data, self.nbytes, self.read_only, flags)
+        Py_XDECREF(placeholder)
 
     cdef int grow(self, Py_ssize_t nbytes) except -1:
         if nbytes <= self.nbytes:

@@ -12,9 +12,9 @@ from bt._core.layout cimport (
 )
 from bt._core.modes cimport IGNORE_SUBCLASSES, NO_GRAD, get_modes, set_modes
 from bt._core.node cimport Output
-from bt._core.runtime.threads cimport outlive_kernels
 from bt._core.storage cimport new_storage
 
+from bt._core.runtime.threads import wait_for_kernels
 from bt._core.view_history import view_again
 
 cdef Storage NO_BYTES = Storage.from_buffer(bytearray(1))
@@ -208,9 +208,10 @@ cdef int existing_axis(TensorBase tensor, object dim) except -1:
 
 cdef int adopt(TensorBase tensor, TensorBase source) except -1:
     """Points a tensor at another's elements. It keeps its history and its count of writes."""
+    wait_for_kernels()
+    _freed_last = tensor.memory, tensor.base  # their owners may run any code, which must not see a half-changed tensor
     tensor.set_layout(source.sizes, source.strides, source.rank)
     if tensor.memory is not source.memory:
-        outlive_kernels(tensor.memory)
         if tensor.own_version is None:
             tensor.own_version = Version.__new__(Version)
             tensor.own_version.writes = tensor.memory.writes

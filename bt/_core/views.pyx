@@ -12,6 +12,7 @@ from bt._core.tensor cimport (
 )
 
 from bt._core.layout import wrap_dims
+from bt._core.runtime.threads import wait_for_kernels
 from bt._core.tensor import from_storage
 
 
@@ -472,6 +473,7 @@ def is_dense_channels_last(tensor):
 def become(input, view):
     """Gives a tensor the layout and history of a view of its storage. This counts as a write."""
     cdef TensorBase tensor = checked(input), wanted = checked(view)
+    wait_for_kernels()
     cdef bint recording = is_tracked(tensor) and not get_modes() & NO_GRAD
     if wanted.memory is not tensor.memory or wanted.dtype is not tensor.dtype:
         raise RuntimeError("a tensor can only take the layout of a view of its own elements")

@@ -16,9 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer dies when its own mappings fail")
-@pytest.mark.parametrize(
-    "threads", [1, pytest.param(4, marks=pytest.mark.xfail(reason="OpenMP exits if it cannot start a thread"))]
-)
+@pytest.mark.parametrize("threads", [1, 4])
 def test_running_out_of_memory_raises_and_work_goes_on(threads):
     """Each step is tried with more and more room, so that each of its allocations gets its turn to fail."""
     run_program(f"""

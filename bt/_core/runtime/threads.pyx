@@ -1,6 +1,7 @@
 """The thread count, and the one parallel loop that every kernel runs on."""
 from cython.parallel cimport prange
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+from posix.unistd cimport usleep
 
 from bt._core.runtime.memory cimport allocate, release
 
@@ -13,6 +14,15 @@ cdef extern from "vector.h" nogil:
     int bt_stop_workers()
     int omp_get_num_procs()
 
+cdef extern from "<pthread.h>" nogil:
+    """
+    static _Thread_local int bt_team_size = 1;
+    """
+    int team_size "bt_team_size"  # OpenMP keeps a team for each thread that calls it
+    ctypedef size_t pthread_t
+    int pthread_create(pthread_t* thread, void* attributes, void* (*start)(void*) noexcept nogil, void* argument)
+    int pthread_join(pthread_t thread, void** result)
+
 cdef enum:
     MOST_THREADS = 1024
     NANOSECONDS_A_THREAD = 3000  # less than this does not repay waking a worker
@@ -22,8 +32,7 @@ cdef enum:
 HAS_OPENMP = BT_THREADED != 0
 
 cdef int thread_count = 1
-cdef int running_kernels = 0
-cdef list kept = []
+cdef int running_kernels = 0, waiting_threads = 0
 
 cdef double MOST_CREDIT = 0.02, LONGEST_REST = 0.5  # seconds
 cdef double credit = MOST_CREDIT, rest = MOST_CREDIT, resting_until = 0
@@ -49,11 +58,32 @@ cdef inline void run_part(const Split* split, int part) noexcept nogil:
                split.scratch + split.stride * part)
 
 
+cdef void* do_nothing(void* _argument) noexcept nogil:
+    return NULL
+
+
+cdef bint can_start_team() noexcept:
+    """OpenMP ends the process if it cannot start a thread, as under a memory cap. So each start is tried first."""
+    global team_size, resting_until
+    cdef pthread_t[MOST_THREADS] trials
+    cdef int missing = thread_count - team_size, started = 0, i
+    while started < missing and pthread_create(&trials[started], NULL, do_nothing, NULL) == 0:
+        started += 1
+    for i in range(started):
+        pthread_join(trials[i], NULL)
+    if started < missing:
+        resting_until = now() + LONGEST_REST
+        return False
+    team_size = thread_count
+    return True
+
+
 cdef double run_together(const Split* split) noexcept nogil:
     """Returns the seconds that the threads saved, which is negative if they kept each other waiting."""
     cdef double began = now(), part_began, worked = 0
     cdef int part
-    for part in prange(split.parts, num_threads=split.parts, schedule="static"):
+    # Always the whole team: OpenMP would end the workers that a smaller one leaves out, and then start them again.
+    for part in prange(split.parts, num_threads=team_size, schedule="static"):
         part_began = now()
         run_part(split, part)
         worked += now() - part_began
@@ -93,7 +123,9 @@ cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds
     cdef char* scratch = allocate(stride * threads) if stride else NULL
     running_kernels += 1
     cdef Split split = Split(task, job, items, threads, scratch, stride)
-    if threads > 1 and now() >= resting_until:
+    if waiting_threads:  # keeping the GIL lets `running_kernels` fall to zero
+        task(job, 0, items, scratch)
+    elif threads > 1 and now() >= resting_until and (team_size == thread_count or can_start_team()):
         with nogil:
             saved = run_together(&split)
         account_for(saved)
@@ -106,16 +138,24 @@ cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds
     running_kernels -= 1
     if stride:
         release(scratch, stride * threads)
-    if kept and running_kernels == 0:
-        kept.clear()
     return 0
 
 
 cdef int outlive_kernels(object owner) except -1:
-    """Keeps memory that a tensor lets go of, as long as another Python thread's kernel may be reading it."""
-    if running_kernels:
-        kept.append(owner)
     return 0
+
+
+def wait_for_kernels():
+    """Returns when no other Python thread is in a kernel, so that a tensor may change its layout or its memory.
+
+    A front lets go of the GIL only inside `parallel_for`, and relies on its operands staying as it found them.
+    """
+    global waiting_threads
+    waiting_threads += 1
+    while running_kernels:
+        with nogil:
+            usleep(50)
+    waiting_threads -= 1
 
 
 def get_num_threads():
@@ -156,8 +196,15 @@ def default_count():
 
 def stop_workers():
     """OpenMP would wait for ever, in a forked child, on workers that were not copied."""
+    global team_size
     bt_stop_workers()
+    team_size = 1
+
+
+def forget_other_threads():
+    global running_kernels, waiting_threads
+    running_kernels = waiting_threads = 0
 
 
 set_num_threads(default_count())
-os.register_at_fork(before=stop_workers)
+os.register_at_fork(before=stop_workers, after_in_child=forget_other_threads)
