@@ -58,7 +58,7 @@ def convolve(
 )
 def correlate(input: Tensor, output_grad: Tensor, shape: Sizes, window: Window) -> Tensor:
     """The gradient of a convolution's weight, which has this shape."""
-    return fronts.weight_gradient(input, output_grad, shape, window(input))
+    return fronts.weight_gradient(input, output_grad, shape, window, has_channels_last(input))
 
 
 def _convolve_complex(input: Tensor, weight: Tensor, *geometry: Any) -> Tensor:
