@@ -34,12 +34,14 @@ class _Planes:
         self.folded = (self.count, channels, 1) if self.moved else (batch, channels, inner)
 
     def fold(self, tensor: Tensor) -> Tensor:
-        return (tensor.movedim(1, -1) if self.moved else tensor).reshape(self.folded)
+        if self.moved:
+            return tensor.movedim(1, -1).reshape(self.folded)
+        return tensor if len(self.shape) == 3 else tensor.reshape(self.folded)
 
     def unfold(self, tensor: Tensor) -> Tensor:
         if self.moved:
             return tensor.view(self.shape[0], *self.shape[2:], self.shape[1]).movedim(-1, 1)
-        return tensor.view(self.shape)
+        return tensor if len(self.shape) == 3 else tensor.view(self.shape)
 
     def spread(self, parameter: Any) -> Any:
         return None if parameter is None else parameter.view(self.column)
@@ -95,8 +97,9 @@ def _normalize(
     """`eps` is None if the statistics are constants, and not the input's own. `residue` corrects the mean."""
     mean, scale = statistics
     gain = scale if weight is None else scale * planes.spread(weight)
-    shift = 0 if bias is None else planes.spread(bias)
-    shift = shift if residue is None else shift - residue * gain
+    shift = 0 if bias is None else bias
+    if residue is not None:
+        shift = (0 if bias is None else planes.spread(bias)) - residue * gain
     return planes.unfold(rescaled(planes.fold(input), mean, gain, shift))
 
 
@@ -160,7 +163,7 @@ def batch_norm(
     cudnn_enabled: bool,
 ) -> Tensor:
     """Standardises each channel: in training by the batch's statistics, which update the running ones."""
-    if input.shape == (0,):
+    if input.ndim == 1 and not input.numel():
         return input.clone()
     return _batch_norm(input, weight, bias, running_mean, running_var, training, momentum, eps)[0]
 

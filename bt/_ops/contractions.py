@@ -6,14 +6,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from bt._core.layout import wrap_dim
+from bt._core.layout import broadcast_shapes, wrap_dim
 from bt._core.matmul import cross_products
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor
 from bt._ops.declare import function, primitive, public
 from bt._ops.joining import stack
 from bt._ops.products import matmul
-from bt._ops.views import broadcast_tensors
 
 
 def _contracted_axes(dims: Any, rank_a: int, rank_b: int) -> tuple[list[int], list[int]]:
@@ -89,7 +88,8 @@ def cross_along(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
         )
     if input.dtype.is_floating_point:
         if input.shape != other.shape:
-            input, other = broadcast_tensors(input, other)
+            shape = broadcast_shapes(input.shape, other.shape)
+            input, other = input.expand(shape), other.expand(shape)
         return _real_cross(input, other, dim)
     (x, y, z), (u, v, w) = input.unbind(dim), other.unbind(dim)
     return stack([y * w - z * v, z * u - x * w, x * v - y * u], dim).contiguous()

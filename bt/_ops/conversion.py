@@ -18,6 +18,8 @@ from bt._ops.declare import attribute, function, method, primitive, public
 from bt._ops.devices import allocate_as, contiguous_format, memory_format, on_meta, preserve_format, suggested_format
 from bt._ops.factories import empty_like
 
+_KEPT = (None, preserve_format)
+
 method(interop.item)
 method(interop.tolist)
 
@@ -98,7 +100,7 @@ def to(
 
 def _caster(name: str, dtype: DType) -> None:
     def convert(self: Tensor, memory_format: memory_format | None = None) -> Tensor:
-        if self.dtype is dtype and memory_format in (None, preserve_format, suggested_format(self)):
+        if self.dtype is dtype and (memory_format is suggested_format(self) or memory_format in _KEPT):
             return self
         return _converted(self, dtype, memory_format)
 

@@ -54,6 +54,13 @@ def _passes(maps: tuple[AxisMap, ...], channels_last: bool) -> list[tuple[Sparse
     return [*passes, *shrinking, *growing[::-1]]
 
 
+@lru_cache(maxsize=64)
+def _merged(outer: AxisMap, inner: AxisMap) -> AxisMap:
+    """Two maps that only select, as one on their flattened axes."""
+    columns = np.add.outer(outer.columns * inner.shape[1], inner.columns)
+    return AxisMap.selecting(columns.ravel(), outer.shape[1] * inner.shape[1])
+
+
 def _resample_back(grad: Tensor, maps: Sequence[AxisMap]) -> Tensor:
     return resample(grad, [each.transposed for each in maps])
 
@@ -61,6 +68,10 @@ def _resample_back(grad: Tensor, maps: Sequence[AxisMap]) -> Tensor:
 @primitive(input=_resample_back)
 def resample(input: Tensor, maps: Sequence[AxisMap]) -> Tensor:
     """Applies a map to each of the last axes of real floats."""
+    if len(maps) == 3 and input.numel() > 4096 and input.is_contiguous() and not has_channels_last(input):
+        if all(each.matrix.selects for each in maps):  # then one pass does
+            planes = resample(input.flatten(0, -4).flatten(1, 2), [_merged(maps[0], maps[1]), maps[2]])
+            return planes.view(*input.shape[:-3], *[each.shape[0] for each in maps])
     channels_last = has_channels_last(input) and input.ndim == len(maps) + 2
     result, dtype = input.movedim(1, -1) if channels_last else input, input.dtype
     is_narrow = dtype.itemsize < 4 and dtype.is_floating_point

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -62,11 +63,11 @@ def isin(elements: Any, test_elements: Any, *, assume_unique: bool = False, inve
     if not isinstance(test_elements, Tensor):
         return (elements != test_elements if invert else elements == test_elements).contiguous()
     elements = elements if isinstance(elements, Tensor) else from_data(elements, dtype)
-    table = test_elements.reshape(-1)
-    if len(table) <= 8:
-        found = (table.view(len(table), *[1] * elements.ndim) == elements).any(0)
+    count = test_elements.numel()
+    if count <= 8:
+        found = (test_elements.reshape((count,) + (1,) * elements.ndim) == elements).any(0)
     else:
-        table = _sorted_values(table.to(dtype))
+        table = _sorted_values(test_elements.reshape(-1).to(dtype))
         places = search(table[:-1], elements, dtype, False)
         found = table.index_select(0, places.view(-1)).view(elements.shape) == elements.to(dtype)
     return ~found if invert else found
@@ -103,22 +104,24 @@ def _distinct_by_counting(line: Tensor, with_inverse: bool) -> tuple[Tensor, Any
     return (present + least).to(line.dtype), inverse, counts.index_select(0, present)
 
 
-def _order_of_rows(rows: np.ndarray) -> np.ndarray:
+def _order_of_rows(rows: Tensor) -> np.ndarray:
     """Long rows are sorted as strings of bytes that compare as their numbers do, which stops at a first difference."""
-    if rows.shape[1] <= 8 or rows.dtype.kind not in "if":
-        return np.lexsort(rows.T[::-1])
+    dtype, width = rows.dtype, rows.size(1)
+    if width <= 8 or dtype.is_complex or not dtype.is_signed:
+        return np.lexsort(_for_numpy(rows).T[::-1])
+    if dtype.is_floating_point:
+        rows = rows if dtype.itemsize >= 4 else rows.float()
+        rows = (rows + 0).nan_to_num_(math.nan, math.inf, -math.inf)  # one zero and one NaN
+        rows = rows.view(int32 if rows.itemsize == 4 else int64)
     size = rows.itemsize
-    if rows.dtype.kind == "f":
-        with np.errstate(invalid="ignore"):
-            rows = np.where(rows == rows, rows + 0, np.nan).view(f"i{size}")  # one zero and one NaN
-        rows ^= rows >> 8 * size - 1 & np.iinfo(rows.dtype).max
-    keys = (rows ^ np.iinfo(rows.dtype).min).astype(f">i{size}", order="C")
-    return keys.view(f"S{rows.shape[1] * size}").ravel().argsort(kind="stable")
+    sign = -(1 << 8 * size - 1)
+    keys = rows ^ ((rows >> 8 * size - 1).bitwise_or_(sign) if dtype.is_floating_point else sign)
+    return as_array(keys).astype(f">i{size}", order="C").view(f"S{width * size}").ravel().argsort(kind="stable")
 
 
 def _distinct(items: Tensor, with_inverse: bool) -> tuple[Tensor, Any, Any]:
     if items.ndim > 1:
-        order = from_array(_order_of_rows(_for_numpy(items.flatten(1))) if items.numel() else np.arange(0))
+        order = from_array(_order_of_rows(items.flatten(1)) if items.numel() else np.arange(0))
         ordered = items.index_select(0, order)
     elif counted := _distinct_by_counting(items, with_inverse):
         return counted

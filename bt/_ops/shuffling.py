@@ -5,6 +5,7 @@ from __future__ import annotations
 from operator import index
 
 from bt._core.tensor import Tensor
+from bt._core.views import has_channels_last
 from bt._ops.declare import public
 from bt._ops.spatial import Sizes, check_tensor, in_format_of
 
@@ -22,7 +23,7 @@ def _shuffled(input: Tensor, parts: Sizes, order: Sizes, shape: Sizes) -> Tensor
     """Cuts the axes into parts, reorders the last few of those, and merges them in a copy."""
     moved = input.view(parts).permute(tuple(range(len(parts) - len(order))) + order)
     result = (moved.clone() if moved.is_contiguous() else moved.contiguous()).view(shape)
-    return in_format_of(result, input)
+    return in_format_of(result, input) if has_channels_last(input) else result
 
 
 @public(method=False)

@@ -90,3 +90,13 @@ def test_resized_bytes(mode):
         pixels,
         raises=False,
     )
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 9, 10, 11), (5, 9, 10, 11)], ids=str)
+def test_volumes_are_padded_and_resized_in_one_pass(shape):
+    def selected(torch, x):
+        pad, interpolate = torch.nn.functional.pad, torch.nn.functional.interpolate
+        padded = [pad(x, (1, 2, 3, 0, 2, 1), mode) for mode in ("reflect", "replicate", "circular")]
+        return *padded, interpolate(x, scale_factor=0.6), interpolate(x, scale_factor=1.7)
+
+    crosscheck(selected, np.random.default_rng(0).normal(size=shape), raises=False)

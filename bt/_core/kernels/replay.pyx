@@ -284,6 +284,8 @@ cdef int replay(const Replay* history, Axis* others, int rank) except -1:
     job.row = take_axis(others, &rank, nearest)
     job.history, job.outer, job.rank, job.failed = history[0], others, rank, False
     job.far = history.slots * history.order.step[1] > CACHED_BYTES
+    if history.action == READ and job.row.size == 1:  # independent loads overlap by themselves, up to the last cache
+        job.far = history.slots * history.order.step[1] > 8 * CACHED_BYTES
     job.gapless = (history.action <= ADD and history.order.step[0] == size == history.order.step[1]
                    and history.order.step[2] == 8)
     job.pace = ceil_div(4 * history.slots * size, history.order.size) if rank and job.gapless else 0
