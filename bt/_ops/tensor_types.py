@@ -39,7 +39,7 @@ def _construct(dtype: DType, args: tuple[Any, ...], device: DeviceLike, size: An
         return data[...]
     if hasattr(data, "data_ptr"):
         return allocate(0, dtype).set_(data)
-    return as_tensor(data, dtype, device)
+    return as_tensor(data, dtype=dtype, device=device)
 
 
 def _new_tensor(cls: Any, *args: Any, device: DeviceLike = None, size: Any = None, data: Any = None) -> Tensor:

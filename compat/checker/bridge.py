@@ -39,6 +39,13 @@ class FrozenTensor:
         return f"{self.dtype}{list(self.shape)}".replace(" ", "") + layout
 
 
+@dataclass(frozen=True, eq=False)
+class FrozenArray:
+    """A NumPy array that must arrive as one, where a bare array would become a tensor."""
+
+    values: np.ndarray
+
+
 @dataclass(frozen=True)
 class Constant:
     """A dtype, layout or memory format, by its name in the library."""
@@ -204,6 +211,8 @@ def thaw(frozen: Any, library: Library) -> tuple[Any, list[Any]]:
             if leaf not in tensors:
                 tensors[leaf] = thaw_tensor(leaf)
             return tensors[leaf]
+        if isinstance(leaf, FrozenArray):
+            return leaf.values.copy("K")
         if isinstance(leaf, Constant):
             return getattr(library, leaf.name)
         return leaf.build(library) if isinstance(leaf, PerLibrary) else leaf

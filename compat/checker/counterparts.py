@@ -6,11 +6,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 from bt._core.operators import Operator
 
 import bt
 
-from .bridge import Library, PerLibrary, map_leaves
+from .bridge import FrozenArray, Library, PerLibrary, map_leaves
 from .check import pytorch
 
 NAMESPACES = ("nn.functional", "", "Tensor", "linalg", "fft", "special")
@@ -43,6 +44,8 @@ def portable(value: Any) -> Any:
         if isinstance(leaf, bt.Generator):
             state = leaf.get_state().numpy()
             return PerLibrary(lambda torch: torch.Generator().set_state(torch.from_numpy(state)), "torch.Generator()")
+        if isinstance(leaf, np.ndarray):
+            return FrozenArray(leaf)
         if not isinstance(leaf, bt.Tensor):
             return leaf
         plain = bt.Tensor._make_subclass(bt.Tensor, leaf)
@@ -61,6 +64,8 @@ def as_program(path: str, rng_state: Any) -> Callable[..., Any]:
         if first is not None:
             args = (first := first.clone(), *args[1:])  # a leaf would refuse the write
         result = _lookup(torch, path)(*args, **kwargs)
+        if result is NotImplemented and (infix := getattr(operator, path.rpartition(".")[2], None)):
+            result = infix(*args)  # PyTorch leaves `tensor * array` to the array
         return result, first if first is not None and first._version else None
 
     return call

@@ -8,7 +8,7 @@ import numpy as np
 
 import bt
 
-from .bridge import Constant, FrozenTensor, PerLibrary, map_leaves, thaw
+from .bridge import Constant, FrozenArray, FrozenTensor, PerLibrary, map_leaves, thaw
 
 SCRIPT = """\
 # Repeats a disagreement between bt and PyTorch at {location!r}.
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import bt as torch
 from bt.compat import crosscheck
+from bt.compat.checker.bridge import FrozenArray
 from bt.compat.checker.counterparts import as_program, optimizer_program
 
 rng_state, *tensors = torch.load(Path(__file__).with_name("inputs.pt"))
@@ -36,6 +37,9 @@ def write_reproducer(location: str, program: str, frozen: Any, rng_state: np.nda
         if isinstance(leaf, FrozenTensor):
             tensors.append(thaw(leaf, bt)[0])
             return _Source(f"tensors[{len(tensors) - 1}]")
+        if isinstance(leaf, FrozenArray):
+            tensors.append(bt.tensor(leaf.values))
+            return _Source(f"FrozenArray(tensors[{len(tensors) - 1}].numpy())")
         if isinstance(leaf, PerLibrary | Constant):
             return _Source(f"torch.{repr(leaf).removeprefix('torch.')}")
         if isinstance(leaf, type):

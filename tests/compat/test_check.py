@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from bt._core.operators import Operator, Primitive
 from bt.compat.checker import counterparts
@@ -47,6 +48,12 @@ def test_a_mismatch_fails_the_command_and_its_script_repeats_it(tmp_path):
     assert checked.returncode == 1 and f"{script}:2: bt and PyTorch disagree" in checked.stderr
     repeated = command(re.search(r"to repeat it: python (.*)", checked.stderr)[1])
     assert "bt False, PyTorch True" in repeated.stderr
+
+
+def test_arrays_reach_pytorch_as_arrays():
+    with check() as checker:
+        bt.nn.GELU()(bt.tensor([np.ones(4), np.zeros(4)]) + bt.FloatTensor([1]) * np.ones(4))
+    assert checker.agreed >= 4 and not checker.not_compared
 
 
 def wrong_value(input):
