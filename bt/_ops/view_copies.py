@@ -19,6 +19,12 @@ def _slice(input: Tensor, dim: int = 0, start: int | None = None, end: int | Non
     return input[(*[slice(None)] * (dim % input.ndim), slice(start, end, step))]
 
 
+def _narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
+    if dim >= input.ndim:  # `narrow` itself raises IndexError here
+        raise RuntimeError(f"narrow_copy(): dim {dim} is out of range for a tensor with {input.ndim} axes")
+    return views.narrow(input, dim, start, length)
+
+
 def _any_view(input: Tensor, size: Any = None, *, dtype: DType | None = None) -> Tensor:
     how = size if dtype is None else dtype
     return input.view(how) if isinstance(how, DType) else input.reshape(how)
@@ -50,11 +56,12 @@ def _copying_each(split: Callable[..., Any]) -> None:
 for _split in (splitting.split_with_sizes, splitting.unbind, splitting.split):
     _copying_each(_split)
 for _view in (
-    *(views.expand, views.narrow, views.permute, views.select, views.squeeze, views.t, views.transpose),
+    *(views.expand, views.permute, views.select, views.squeeze, views.t, views.transpose),
     *(views.unsqueeze, views.view_as_complex, views.view_as_real, diagonals.diagonal),
     *(strided.as_strided, strided.unfold, Tensor.detach),
 ):
     _copying(_view.__name__, _view)
+_copying("narrow", _narrow)
 _copying("view", _any_view)
 _copying("alias", lambda input: input)
 _copying("slice", _slice)

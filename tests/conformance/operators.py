@@ -17,6 +17,8 @@ from .scope import DTYPES
 
 # The other ways to call an operator share its kernel, so about this many samples a dtype go through them.
 SAMPLES_PER_FORM = 12
+# A sampled run is meant to be quick, and leaves operands of more elements than this to the whole run.
+LARGEST_SAMPLED = 20_000
 
 
 def function_of(op):
@@ -127,9 +129,15 @@ def samples_of(op, dtype, requires_grad=False, extremal=False):
     return samples
 
 
+def _is_small(sample):
+    return all(each.numel() <= LARGEST_SAMPLED for each in (sample.input, *sample.args) if torch.is_tensor(each))
+
+
 def _picked(op, dtype, selection, requires_grad):
     """(index, sample, frozen inputs, whether the other forms take it too)."""
     samples = samples_of(op, dtype, requires_grad, selection.extremal and not requires_grad)
+    if selection.sample is not None:
+        samples = [sample for sample in samples if _is_small(sample)]
     # An odd step visits both layouts.
     step = (len(samples) // SAMPLES_PER_FORM) | 1
     for position, (index, sample) in enumerate(selection.pick(samples, f"{op.full_name} {dtype}")):

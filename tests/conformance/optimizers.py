@@ -12,16 +12,27 @@ from .layouts import strided
 from .rebinding import OutOfScope, freeze_sample
 
 STEPS = 6
-# At 20 iterations a step LBFGS converges early on, and from then on its history is differences of rounding errors.
-SHORTER_STEPS = {"LBFGS": {"max_iter": 2, "max_eval": 25}}
 
 
-def _with_stacked_history(library, saved):
-    """LBFGS's lists of scalars as vectors, since one scalar alone says little about the size of rounding errors."""
+def _comparable(library, saved):
+    """LBFGS keeps quotients by differences of nearly equal gradients, of which single precision holds few digits.
+
+    There `ro` is checked against the two vectors that define it, and of the scratch list `al` only which slots are
+    filled. Double precision compares both by value.
+    """
     for state in saved["state"].values():
-        for key in {"ro", "al"} & state.keys():
-            state[key] = len(state[key]), library.stack([each for each in state[key] if each is not None])
+        if "al" in state and state["d"].dtype == library.float32:
+            history = zip(state["ro"], state["old_dirs"], state["old_stps"], strict=True)
+            state["ro"] = [inverse * change.dot(move) for inverse, change, move in history]
+            state["al"] = [share is None for share in state["al"]]
     return saved
+
+
+def _weighted_square(library, parameter, target):
+    """In real arithmetic, whose gradient both libraries round alike: LBFGS takes differences of gradients."""
+    if parameter.is_complex():
+        parameter, target = library.view_as_real(parameter), library.view_as_real(target)
+    return ((parameter - target) * target).square().sum()
 
 
 def _train(name, form):
@@ -35,7 +46,7 @@ def _train(name, form):
         def closure():
             optimizer.zero_grad()
             # The last parameter never gets a gradient.
-            loss = sum(((p - t) * t).abs().square().sum() for p, t in zip(parameters, targets, strict=False))
+            loss = sum(_weighted_square(library, p, t) for p, t in zip(parameters, targets, strict=False))
             loss.backward()
             return loss
 
@@ -45,7 +56,7 @@ def _train(name, form):
                 saved, optimizer = copy.deepcopy(optimizer.state_dict()), build()
                 optimizer.load_state_dict(saved)
             loss = optimizer.step(closure)
-        saved = _with_stacked_history(library, optimizer.state_dict())
+        saved = _comparable(library, optimizer.state_dict())
         return {"parameters": parameters, "loss": loss.detach(), "state_dict": saved}
 
     return fn
@@ -60,12 +71,17 @@ def _misuse(name, steps):
     return fn
 
 
+def _shorter_steps(info, dtype):
+    """LBFGS magnifies rounding at each iteration, on either library, so only its first 6 or 12 can be compared."""
+    if info.name != "LBFGS":
+        return {}
+    return {"max_iter": 2 if dtype in ("float64", "complex128") else 1, "max_eval": 25}
+
+
 def _problem(info, dtype):
     shapes = [(3, 4), (5, 7), (2, 2)] if info.name == "Muon" else [(3, 4), (37,), (2, 3, 2), (2,)]
     starts = [torch.randn(shape, dtype=getattr(torch, dtype)) for shape in shapes]
-    targets = [torch.randn_like(start) for start in starts[:-1]]
-    # A target is also its term's weight. Near zero it makes LBFGS's path in float32 chaotic, on either library.
-    return starts, [target + target.sgn() / 4 for target in targets]
+    return starts, [torch.randn_like(start) for start in starts[:-1]]
 
 
 def _cases(info, selection):
@@ -74,9 +90,7 @@ def _cases(info, selection):
     forms = ["steps", "strided", "resume", *(["groups"] if info.supports_param_groups else [])]
     for dtype in selection.dtypes_among(dtypes):
         for index, setting in selection.pick(generate(info.optim_inputs_func, "cpu"), f"{name} {dtype}"):
-            inputs = freeze_sample(
-                (*generate(_problem, info, dtype), SHORTER_STEPS.get(info.name, {}) | setting.kwargs)
-            )
+            inputs = freeze_sample((*generate(_problem, info, dtype), _shorter_steps(info, dtype) | setting.kwargs))
             describe = functools.partial(call_text, name, inputs[:1], setting.kwargs)
             for form in forms:
                 given = (strided(inputs[0], index, name), *inputs[1:]) if form == "strided" else inputs
