@@ -562,7 +562,7 @@ def nonzero(input: Tensor, *, as_tuple: _bool = False, out: Any = None) -> Any: 
 def nonzero_static(input: Tensor, *, size: _int, fill_value: _int = -1, out: Tensor | None = None) -> Tensor: """`nonzero` cut or padded to `size` rows."""
 def norm(input: Tensor, p: Any = 'fro', dim: Any = None, keepdim: _bool = False, dtype: DType | None = None, *, out: Tensor | None = None) -> Tensor: """The vector norm of order `p`, the Frobenius norm (\"fro\") or the nuclear norm (\"nuc\"), over some axes."""
 def norm_except_dim(v: Tensor, pow: _int = 2, dim: _int = 0, *, out: Tensor | None = None) -> Tensor: """The norm of each slice along an axis, shaped to broadcast against `v`. A `dim` of -1 gives the whole norm."""
-def normal(mean: Tensor | Number, std: Tensor | Number = 1.0, size: Any = None, *, generator: Generator | None = None, **options: Any) -> Tensor: """Normal samples with these means and standard deviations: tensors, or two numbers and a size."""
+def normal(mean: Tensor | Number, std: Tensor | Number = 1.0, size: Any = None, *, generator: Generator | None = None, out: Tensor | None = None, **options: Any) -> Tensor: """Normal samples with these means and standard deviations: tensors, or two numbers and a size."""
 not_equal = ne
 def not_equal_(input: Tensor, other: Tensor | Number) -> Tensor: """`not_equal`, in place."""
 def nuclear_norm(input: Tensor, dim: _int | Iterable[_int] | None = None, keepdim: _bool = False, *, out: Tensor | None = None) -> Tensor: """The sum of singular values."""
@@ -600,11 +600,11 @@ def quantize_per_tensor(*args: Any, **kwargs: Any) -> Any: ...
 def quantize_per_tensor_dynamic(*args: Any, **kwargs: Any) -> Any: ...
 def rad2deg(input: Tensor, *, out: Tensor | None = None) -> Tensor: """Radians as degrees."""
 def rad2deg_(input: Tensor) -> Tensor: """`rad2deg`, in place."""
-def rand(*size: Any, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor of uniform samples from [0, 1)."""
+def rand(*size: Any, generator: Generator | None = None, out: Tensor | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor of uniform samples from [0, 1)."""
 def rand_like(input: Tensor, *, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor like another, of uniform samples from [0, 1)."""
 def randint(*bounds_and_size: Any, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """`randint(low=0, high, size)`: a tensor of uniform integers from [low, high)."""
 def randint_like(input: Tensor, *bounds: Any, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """`randint_like(input, low=0, high)`: a tensor like another, of uniform integers from [low, high)."""
-def randn(*size: Any, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor of standard normal samples."""
+def randn(*size: Any, generator: Generator | None = None, out: Tensor | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor of standard normal samples."""
 def randn_like(input: Tensor, *, generator: Generator | None = None, requires_grad: _bool = False, **options: Any) -> Tensor: """A tensor like another, of standard normal samples."""
 def randperm(n: _int, *, generator: Generator | None = None, dtype: DType | None = None, **options: Any) -> Tensor: """The integers of range(n) in a random order."""
 def range(start: Any, end: Any, step: Any = 1, *, dtype: DType | None = None, **options: Any) -> Tensor: """The numbers from `start` up to and including `end`, `step` apart. Deprecated in favour of `arange`."""

@@ -467,7 +467,7 @@ class Tensor:
     def msort(self) -> Tensor: """The elements in order along the first axis."""
     def mul(self, other: Tensor | Number) -> Tensor: """`input * other`."""
     def mul_(self, other: Tensor | Number) -> Tensor: """`mul`, in place."""
-    def multinomial(self, num_samples: _int, replacement: _bool = False, *, generator: Generator | None = None) -> Tensor: """For each row of weights, the indices of categories drawn in proportion to them."""
+    def multinomial(self, num_samples: _int, replacement: _bool = False, *, generator: Generator | None = None, out: Tensor | None = None) -> Tensor: """For each row of weights, the indices of categories drawn in proportion to them."""
     multiply = mul
     def multiply_(self, other: Tensor | Number) -> Tensor: """`multiply`, in place."""
     def mv(self, vec: Tensor) -> Tensor: """The product of a matrix and a vector."""

@@ -12,6 +12,7 @@ from bt._core.copying import copy_into
 from bt._core.dtypes import DType, bfloat16, bool_, float16, float32, float64, int64
 from bt._core.interop import as_array, from_array
 from bt._core.layout import broadcast_shapes
+from bt._core.operators import Operator
 from bt._core.tensor import Tensor, allocate, allocate_like
 from bt._ops.declare import FUNCTIONS, Number, function, inplace_method, primitive, public
 from bt._ops.factories import empty_like, new_tensor_of, sized
@@ -181,9 +182,35 @@ def _drawn(fill: Any, tensor: Tensor, requires_grad: bool, *bounds: Any, generat
     return tensor.requires_grad_() if requires_grad else tensor
 
 
+def _laid_out_as(out: Tensor | None, blank: Tensor) -> Tensor:
+    """Where to draw for `out=`: a seed's numbers depend on the strides of what is filled."""
+    if out is None or out.shape != blank.shape or out.is_contiguous():
+        return blank
+    return blank.new_empty_strided(out.shape, out.stride())
+
+
+def _blank(size: Any, out: Tensor | None, options: dict[str, Any]) -> Tensor:
+    if out is not None and options.get("dtype") is None:
+        options["dtype"] = out.dtype
+    return _laid_out_as(out, new_tensor_of(size, **options))
+
+
+@Operator
+def _delivered(input: Tensor) -> Tensor:
+    """The tensor itself, for the `out=` form that every operator has."""
+    return input
+
+
 def _sampled(name: str, fill: Any, description: str) -> None:
-    def new(*size: Any, generator: Generator | None = None, requires_grad: bool = False, **options: Any) -> Tensor:
-        return _drawn(fill, new_tensor_of(sized(size, options), **options), requires_grad, generator=generator)
+    def new(
+        *size: Any,
+        generator: Generator | None = None,
+        out: Tensor | None = None,
+        requires_grad: bool = False,
+        **options: Any,
+    ) -> Tensor:
+        result = _drawn(fill, _blank(sized(size, options), out, options), requires_grad, generator=generator)
+        return result if out is None else _delivered(result, out=out)
 
     def like(
         input: Tensor, *, generator: Generator | None = None, requires_grad: bool = False, **options: Any
@@ -244,33 +271,49 @@ def normal(
     size: Any = None,
     *,
     generator: Generator | None = None,
+    out: Tensor | None = None,
     **options: Any,
 ) -> Tensor:
     """Normal samples with these means and standard deviations: tensors, or two numbers and a size."""
     if not isinstance(mean, Tensor) and not isinstance(std, Tensor):
         requires_grad = options.pop("requires_grad", False)
-        return _drawn(_normal, new_tensor_of(size, **options), requires_grad, mean, std, generator=generator)
-    if size is not None or options:
+        result = _drawn(_normal, _blank(size, out, options), requires_grad, mean, std, generator=generator)
+    elif size is not None or options:
         raise TypeError("normal() takes a size and tensor options only when mean and std are numbers")
-    return _normal_around(mean, std, generator)
+    else:
+        result = _normal_around(mean, std, generator, out)
+    return result if out is None else _delivered(result, out=out)
 
 
 @primitive(mean=no_gradient, std=no_gradient, node_name="NormalBackward0")
-def _normal_around(mean: Any, std: Any, generator: Generator | None) -> Tensor:
+def _normal_around(mean: Any, std: Any, generator: Generator | None, layout_of: Tensor | None) -> Tensor:
     if not isinstance(std, Tensor):
-        return _normal(mean.new_empty(mean.shape), 0, std, generator=generator).add_(mean)
+        return _normal(_laid_out_as(layout_of, mean.new_empty(mean.shape)), 0, std, generator=generator).add_(mean)
     _require(not std.is_complex(), "normal expects standard deviation to be non-complex")
     _require(not std.numel() or std.is_meta or std.min() >= 0, "normal expects all elements of std >= 0.0")
     like = mean if isinstance(mean, Tensor) else std
-    return _normal(like.new_empty(broadcast_shapes(like.shape, std.shape)), generator=generator).mul_(std).add_(mean)
+    blank = _laid_out_as(layout_of, like.new_empty(broadcast_shapes(like.shape, std.shape)))
+    return _normal(blank, generator=generator).mul_(std).add_(mean)
 
 
 @public()
-@primitive()
 def multinomial(
-    input: Tensor, num_samples: int, replacement: bool = False, *, generator: Generator | None = None
+    input: Tensor,
+    num_samples: int,
+    replacement: bool = False,
+    *,
+    generator: Generator | None = None,
+    out: Tensor | None = None,
 ) -> Tensor:
     """For each row of weights, the indices of categories drawn in proportion to them."""
+    if out is None:
+        return _categories(input, num_samples, replacement, generator)
+    _require(out.dtype is int64, f"multinomial writes int64 indices, but out has dtype {out.dtype}")
+    return _delivered(_categories(input, num_samples, replacement, generator), out=out)
+
+
+@primitive()
+def _categories(input: Tensor, num_samples: int, replacement: bool, generator: Generator | None) -> Tensor:
     _require(input.ndim in (1, 2), "prob_dist must be 1 or 2 dim")
     _require(input.dtype.is_floating_point, f"multinomial only supports floating-point dtypes, got: {input.dtype}")
     _require(num_samples > 0, "cannot sample n_sample <= 0 samples")
