@@ -23,6 +23,7 @@ from .rebinding import is_random, is_test_code, rebind, resolve
 from .scope import DTYPES
 
 LARGE_ELEMENTS, LARGE_SECONDS, ROUND_SECONDS, ROUNDS = 2**19, 0.003, 0.0004, 7
+WRAPPERS_THAT_COMPUTE = {"normal.in_place", "svd_lowrank", "pca_lowrank"}
 
 
 def _size(inputs):
@@ -31,7 +32,7 @@ def _size(inputs):
 
 def _callee(op, library):
     """The function itself, looked up before the clock starts. Test wrappers that only seed it are left out."""
-    if is_random(op.op) and op.variant_test_name != "in_place" or not is_test_code(op.op):
+    if is_random(op.op) and op.full_name not in WRAPPERS_THAT_COMPUTE or not is_test_code(op.op):
         with contextlib.suppress(AttributeError):
             return resolve(library, f"Tensor.{op.name}" if op.op is getattr(torch.Tensor, op.name, None) else op.name)
     return rebind(op.op, library)
