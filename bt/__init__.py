@@ -12,7 +12,7 @@ except ModuleNotFoundError as _error:
         "bt is not built: run `pip install -e .` in the checkout, or import it from elsewhere"
     ) from _error
 
-from bt import _ops, _pickling, _unbuilt, autograd, storage
+from bt import _ops, _pickling, _unimplemented, autograd, storage
 from bt._core.dtypes import DTYPES as _DTYPES
 from bt._core.dtypes import DType as dtype
 from bt._core.dtypes import can_cast, get_default_dtype, promote_types, set_default_dtype

@@ -1,7 +1,7 @@
 """Sparse tensors are not implemented."""
 
 from bt._absent import absent_class, absent_function
-from bt._unbuilt import SPARSE
+from bt._unimplemented import SPARSE
 
 mm, addmm, sum, softmax, log_softmax = (
     absent_function(f"sparse.{name}", SPARSE) for name in ("mm", "addmm", "sum", "softmax", "log_softmax")
