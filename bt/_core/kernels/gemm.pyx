@@ -8,6 +8,7 @@ from libc.string cimport memset
 
 from bt._core.kernels.axes cimport Axis, cell_count, locate, simplify
 from bt._core.kernels.elements cimport ceil_div, idx, real
+from bt._core.kernels.lanes cimport across
 from bt._core.kernels.permute cimport copy_plane
 from bt._core.runtime.threads cimport parallel_for, threads_for
 from bt._core.runtime.vector cimport TILE_VECTORS, VECTOR_BYTES, bt_zero, prefetch, splat, vd, vec, vf
@@ -210,7 +211,6 @@ cdef inline void dot_tile(int rows, const Product* block, idx column, vec* _vect
     """Up to 4 rows of A, which are contiguous, against 4 columns of B (2 for more than 2 rows)."""
     cdef vec[THIN][4] sums
     cdef vec line
-    cdef real[VECTOR_BYTES] lanes
     cdef const char* lines[4]
     cdef int count = 4 if rows <= 2 else 2, width = VECTOR_BYTES // sizeof(real), i, j
     cdef idx body = block.k // width, p
@@ -226,10 +226,7 @@ cdef inline void dot_tile(int rows, const Product* block, idx column, vec* _vect
                 sums[i][j] += (<const vec*>(block.a.data + i * block.a.row))[p] * line
     for i in range(rows):
         for j in range(count):
-            (<vec*>lanes)[0] = sums[i][j]
-            total = 0
-            for p in range(width // 2):
-                total += lanes[p] + lanes[p + width // 2]
+            total = across(sums[i][j], <real>0)
             for p in range(block.k & (width - 1)):
                 total += ((<const real*>(block.a.data + i * block.a.row))[body * width + p]
                           * (<const real*>lines[j])[body * width + p])

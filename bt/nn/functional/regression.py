@@ -54,7 +54,10 @@ def mse_loss(
     reduction = checked_reduction(chosen(size_average, reduce, reduction))
     if weight is None and reduction != "none":
         return squared_error(input, target, reduction == "mean")
-    return _weighted_reduction((input - target).square(), weight, reduction)
+    difference = input - target
+    return _weighted_reduction(
+        difference.square() if difference.requires_grad else difference.square_(), weight, reduction
+    )
 
 
 def l1_loss(
