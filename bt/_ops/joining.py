@@ -119,6 +119,7 @@ def combinations(input: Tensor, r: int = 2, with_replacement: bool = False) -> T
         return input.new_empty(0)
     if len(input) < (1 if with_replacement else r):
         return input[:0, None].expand(0, r).clone()
+    input.new_empty(r)  # one row, which fails at once if it is too long
     positions = np.arange(len(input))
     chosen = positions[:, None]
     for _ in range(r - 1):

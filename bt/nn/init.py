@@ -88,6 +88,8 @@ def trunc_normal_(
         return tensor
     low, high = (math.erf((bound - mean) / std / math.sqrt(2)) / 2 for bound in (a, b))
     peak = (min(max(mean, a), b) - mean) / std
+    reach = std * math.hypot(peak, 100)  # nothing beyond is ever accepted, so drawing there would only take time
+    a, b = max(a, min(mean - reach, b)), min(b, max(mean + reach, a))
     with no_grad():
         pending, draws = bt.ones_like(tensor, dtype=bt.bool), bt.empty_like(tensor)
         while pending.any():

@@ -61,7 +61,14 @@ def test_long_chains_of_owners_are_freed_on_a_small_stack():
 
 def test_no_elements_take_no_time():
     assert bt.linalg.svdvals(bt.empty(2**40, 2, 0)).shape == (2**40, 0)
+    assert bt.linalg.svd(bt.empty(0, 2**40), False).Vh.shape == (0, 2**40)
     assert bt.combinations(bt.empty(0), 2**40).shape == (0, 2**40)
+
+
+def test_a_far_bound_does_not_stall_a_truncated_normal():
+    bt.manual_seed(0)
+    drawn = bt.nn.init.trunc_normal_(bt.empty(200), a=2.5, b=1e10)
+    assert drawn.min() >= 2.5 and drawn.mean().item() == pytest.approx(2.82, abs=0.1)
 
 
 def test_a_degree_that_would_take_years_is_refused():

@@ -141,6 +141,14 @@ def test_in_place_and_out_reach_any_layout(layout, side):
         assert bt.equal(out.mul_(x), compute(x) * x)
 
 
+def test_large_writes_to_misaligned_memory():
+    """Large results take stores that bypass the cache, and those fault unless they are aligned."""
+    x = bt.arange(1 << 23, dtype=bt.float32)
+    out = bt.frombuffer(bytearray(x.nbytes + 1), dtype=x.dtype, offset=1)
+    assert bt.equal(out.copy_(x), x) and bt.equal(bt.add(x, x, out=out), 2 * x) and (out.fill_(3) == 3).all()
+    assert bt.equal(out.view(2048, -1).copy_(x.view(-1, 2048).t()), x.view(-1, 2048).t())
+
+
 def foreign_arrays(side):
     plain = np.arange(side * side, dtype=np.float32).reshape(side, side)
     packed = np.zeros(plain.shape, "i1,f4")

@@ -70,10 +70,20 @@ def _without_infinities(A: Tensor) -> Tensor:
     return A if abs(A.sum().item()) < np.inf else A + (A - A)
 
 
+def _empty_svd(A: Tensor, full_matrices: bool) -> Any:
+    """NumPy would step through every row or column, however many there are, to copy nothing."""
+    *batch, rows, columns = A.shape
+    left, right = (rows, columns) if full_matrices else (0, 0)
+    u, vh = (identity_for(A, *shape).expand(*batch, *shape).clone() for shape in [(rows, left), (right, columns)])
+    return SVD(column_major(u), A.new_empty((*batch, 0), dtype=A.dtype.to_real()), column_major(vh))
+
+
 @primitive(A=_svd_back, node_name="LinalgSvdBackward0")
 def svd(A: Tensor, full_matrices: bool = True, *, driver: str | None = None) -> Any:
     """`U @ diag(S) @ Vh` equal to the matrix, with S descending. U and Vh are square if `full_matrices`."""
     _check_svd(A, driver)
+    if 0 in A.shape[-2:]:
+        return _empty_svd(A, full_matrices)
     u, s, vh = map(from_array, run_loop("svd_f" if full_matrices else "svd_s", _without_infinities(A)))
     return SVD(column_major(u), s.contiguous(), column_major(vh))
 
@@ -82,7 +92,7 @@ def svd(A: Tensor, full_matrices: bool = True, *, driver: str | None = None) -> 
 def svdvals(A: Tensor, *, driver: str | None = None) -> Tensor:
     """The singular values, descending."""
     _check_svd(A, driver)
-    if is_recorded(A):
+    if is_recorded(A) or 0 in A.shape[-2:]:
         return svd(A, False)[1]
     return from_array(run_loop("svd", _without_infinities(A))).contiguous()
 

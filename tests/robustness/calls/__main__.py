@@ -57,6 +57,21 @@ def use(result, inputs, swap):
             return
 
 
+def attempt(function, call, swap, add_note):
+    """Whether the call was accepted."""
+    inputs, accepted = [], False
+    try:
+        args, kwargs = built(call, inputs)
+        result, accepted = function(*args, **kwargs), True
+        add_note("using the result" + (f", after input {swap[0]} became {swap[1]}" if swap else ""))
+        use(result, inputs, swap)
+    except SystemError:  # compiled code broke the interpreter's rules
+        raise
+    except Exception:
+        pass
+    return accepted
+
+
 def fuzz(job, leave_note):
     """Counts the calls that were made, accepted and slow."""
     expression, parameters, valid, seed, count = job
@@ -75,23 +90,14 @@ def fuzz(job, leave_note):
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
         signal.setitimer(signal.ITIMER_VIRTUAL, SLOW_SECONDS)
         try:
-            inputs = []
-            args, kwargs = built(call, inputs)
-            result = function(*args, **kwargs)
-            accepted += 1
-            leave_note(f"{text}  # using the result" + (f", after input {swap[0]} became {swap[1]}" if swap else ""))
-            use(result, inputs, swap)
-            corpus.append(call)
+            if attempt(function, call, swap, lambda note, text=text: leave_note(f"{text}  # {note}")):
+                accepted += 1
+                corpus.append(call)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         except Slow:
             print(f"slow: {text.partition(' ')[2][:1000]}", flush=True)
             if (slow := slow + 1) == MOST_FAULTS:
                 break
-        except SystemError:  # compiled code broke the interpreter's rules
-            raise
-        except Exception:
-            pass
-        result = args = kwargs = None
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     return collections.Counter(made=number + 1, accepted=accepted, slow=slow)
 
 
