@@ -10,6 +10,7 @@ from bt._core.modes cimport IGNORE_SUBCLASSES, NO_GRAD, get_modes, set_modes
 from bt._core.node cimport Node, Output
 from bt._core.tensor cimport TensorBase, alias_of, checked, has_sizes, new_like
 
+import os
 import threading
 
 
@@ -18,6 +19,17 @@ class Running(threading.local):
 
 
 running = Running()
+cdef object accumulating  # threads may share a leaf, and a large addition lets go of the GIL
+
+
+def renew_lock():
+    """A forked child must not wait for a thread that was not copied."""
+    global accumulating
+    accumulating = threading.RLock()
+
+
+renew_lock()
+os.register_at_fork(after_in_child=renew_lock)
 
 
 @cython.final
@@ -200,7 +212,8 @@ cdef class Pass:
             if self.accumulates and leaf.tracked and leaf.node is None:
                 if hooks is not None:
                     pending.grad = checked(hooks.before(node, pending.grad))
-                accumulate(leaf, pending, self.create_graph)
+                with accumulating:
+                    accumulate(leaf, pending, self.create_graph)
                 if tensor_hooks is not None:
                     tensor_hooks.on_accumulated(leaf)
                 if hooks is not None:

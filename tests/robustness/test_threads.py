@@ -58,8 +58,10 @@ def test_threads_that_share_a_generator_share_out_its_stream():
 def test_threads_that_share_a_leaf_lose_none_of_its_gradient():
     leaf = bt.zeros(300_000, requires_grad=True)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda _: (leaf * 2).sum().backward(), range(64)))
-    assert (leaf.grad == 128).all()
+        for _ in range(10):  # the first gradient is copied in, and the others are added to it
+            leaf.grad = None
+            list(pool.map(lambda _: leaf.sum().backward(), range(16)))
+            assert (leaf.grad == 16).all()
 
 
 CHANGES = {
