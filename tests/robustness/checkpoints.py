@@ -142,7 +142,7 @@ def check_load(data, path):
         outcomes[type(error).__name__] += 1
     finally:
         faulthandler.cancel_dump_traceback_later()
-    assert not forbidden
+    assert not forbidden, forbidden
     assert tracemalloc.get_traced_memory()[1] - before < MOST_BYTES and memory_stats()["peak"] < MOST_BYTES
     read_tensors(result, set())
 
@@ -158,7 +158,9 @@ def main():
     places = st.integers(0, 1 << 16).map(lambda number: number * 40503 % 65537)
     edits = st.lists(st.tuples(kinds, places, places, st.integers(1, 8)), min_size=1, max_size=4)
     warnings.simplefilter("ignore")
-    sys.addaudithook(lambda event, _: loading and event.startswith(SIDE_EFFECTS) and forbidden.append(event))
+    sys.addaudithook(
+        lambda event, args: loading and event.startswith(SIDE_EFFECTS) and forbidden.append((event, args[0]))
+    )
     cap_memory(1 << 30)
 
     @hypothesis.settings(
@@ -168,7 +170,6 @@ def main():
     def load_damaged(level, edits, mapped):
         for is_zip, data in files:
             data = damaged(is_zip, data, level, edits)
-            hypothesis.note(data)
             tracemalloc.start()
             loading.append(True)
             try:
@@ -180,7 +181,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for _, data in files:  # whatever loading imports is imported now
             bt.load(io.BytesIO(data))
-        "".encode("cp437")
+        for encoding in ("cp437", "raw_unicode_escape"):  # of zip names, and of text in protocol 0
+            "".encode(encoding)
         seed, deadline = options.seed, time.monotonic() + options.seconds
         while seed == options.seed or time.monotonic() < deadline:
             hypothesis.seed(seed)(load_damaged)()
