@@ -191,7 +191,7 @@ def repeat(input, *counts, repeats=None):
     layout.rank = read_ints(counts or repeats, times)
     cdef int added = layout.rank - source.rank, size = source.dtype.itemsize, rank = 0, i
     if added < 0:
-        raise RuntimeError(f"repeat needs a count for each of the {source.rank} dimensions, but got {layout.rank}")
+        raise RuntimeError(f"repeat needs {source.rank} counts or more, but got {layout.rank}")
     for i in range(layout.rank):
         pair[0], pair[1] = times[i], source.sizes[i - added] if i >= added else 1
         layout.sizes[i] = element_count(pair, 2)

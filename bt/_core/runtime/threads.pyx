@@ -128,7 +128,7 @@ cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds
     elif threads > 1 and now() >= resting_until and (team_size == thread_count or can_start_team()):
         with nogil:
             saved = run_together(&split)
-        account_for(saved)
+        account_for(min(saved, 2e-9 * nanoseconds))  # parts that were all preempted only seem to have overlapped
     elif threads > 1 or nanoseconds > <double>NANOSECONDS_WITH_GIL:
         with nogil:
             for part in range(threads):
