@@ -157,10 +157,19 @@ def test_4_broadcast_elements_meet_their_partners(a, data, count):
         assert np.array_equal((bt.from_numpy(b) * 4 + bt.from_numpy(a)).numpy(), b * 4 + a)
 
 
+@pytest.mark.parametrize("fibers", ["any", "tall and narrow", "short and many"])
 @law
-@given(arrays(), st.data(), threads)
-def test_5_reducing_to_a_shape_sums_each_fiber(array, data, count):
-    small = data.draw(arrays(broadcastable_to(array.shape), [array.dtype]))
+@given(st.data(), threads)
+def test_5_reducing_to_a_shape_sums_each_fiber(fibers, data, count):
+    """Few random shapes take the paths for narrow rows, so those get draws of their own."""
+    narrow = st.tuples(st.integers(60, 700), st.integers(2, 30))
+    array = data.draw(arrays() if fibers == "any" else arrays(narrow))
+    if fibers == "any":
+        target = broadcastable_to(array.shape)
+    else:
+        array = np.ascontiguousarray(array)
+        target = st.just(array.shape[1:] if fibers == "tall and narrow" else (len(array), 1))
+    small = data.draw(arrays(target, [array.dtype]))
     owners = np.broadcast_to(np.arange(small.size).reshape(small.shape), array.shape)
     expected = [0] * small.size
     for owner, value in zip(owners.ravel().tolist(), array.ravel().tolist()):

@@ -38,7 +38,16 @@ def test_lu_has_pytorchs_pivots(shape):
 @pytest.mark.parametrize("shape, mode", [((2, 230, 200), "reduced"), ((230, 200), "complete"), ((200, 250), "reduced")])
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])
 def test_qr_by_panels(shape, mode, dtype):
-    crosscheck(lambda torch, a: torch.linalg.qr(a, mode), normal(*shape, dtype=dtype), gradients=0)
+    def factors(torch, a):
+        """With a positive diagonal: the last reflector's phase depends on the threads of PyTorch's LAPACK."""
+        q, r = torch.linalg.qr(a, mode)
+        phases = r.diagonal(0, -2, -1).sgn()
+        count = phases.shape[-1]
+        q[..., :count] *= phases.unsqueeze(-2)
+        r[..., :count, :] /= phases.unsqueeze(-1)
+        return q, r
+
+    crosscheck(factors, normal(*shape, dtype=dtype), gradients=0)
 
 
 @pytest.mark.parametrize("largest", [True, False])
