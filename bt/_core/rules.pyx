@@ -1,7 +1,7 @@
 """Gradient rules, and the nodes that run them.
 
-A rule is a function whose parameter names say what it needs: `grad`, `result`, any parameter of the operator, or
-such a name followed by `_shape`. Only what the rules of tracked inputs name is saved. An operator that returns values and
+A rule is a function whose parameter names say what it needs: `grad`, `result`, any parameter of the operator, or such
+a name followed by `_shape`. Only what the rules of tracked inputs name is saved. An operator that returns values and
 indices may ask for `result_indices` alone, which leaves its caller free to overwrite the values.
 """
 cimport cython

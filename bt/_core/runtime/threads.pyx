@@ -141,10 +141,6 @@ cdef int parallel_for(Task task, void* job, Py_ssize_t items, double nanoseconds
     return 0
 
 
-cdef int outlive_kernels(object owner) except -1:
-    return 0
-
-
 def wait_for_kernels():
     """Returns when no other Python thread is in a kernel, so that a tensor may change its layout or its memory.
 
