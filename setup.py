@@ -1,5 +1,6 @@
 """Builds every .pyx under bt/. Kernels are translated once and compiled once per instruction set."""
 
+import compileall
 import os
 import sys
 import sysconfig
@@ -118,6 +119,8 @@ class Build(build_ext):
         for isa in INSTRUCTION_SETS:
             Path(*KERNELS.split("."), isa).mkdir(exist_ok=True)
         super().copy_extensions_to_source()
+        for folder in ("bt", "compat"):  # as pip does for a wheel; without bytecode, importing takes twice as long
+            compileall.compile_dir(folder, quiet=1)
 
 
 if __name__ == "__main__":

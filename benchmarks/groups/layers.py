@@ -6,7 +6,7 @@ from ..case import Case, Input, Sizes, floats, integers, label
 
 BACKWARD = """
 leaves = [leaf.requires_grad_() for leaf in ({leaves},)]
-upstream = ({expression}).detach().cos()
+upstream = torch.rand(({expression}).shape) - 0.5
 """
 
 

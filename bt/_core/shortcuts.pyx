@@ -26,13 +26,13 @@ ctypedef object (*Path)(Call call, object setting)
 
 cdef object DECLINED = object()
 cdef tuple COUNTABLE = (dtype_of(INT64), dtype_of(FLOAT32), dtype_of(FLOAT64), dtype_of(INT32))
-cdef bint default_is_cpu = True
+cdef Py_ssize_t other_defaults = 0
 
 
-def note_other_default_device():
-    """From now on, in every thread, factories that are given no device ask for the default one."""
-    global default_is_cpu
-    default_is_cpu = False
+def count_other_default_devices(Py_ssize_t change):
+    """While any thread has a default device but the CPU, factories that are given none ask for their thread's."""
+    global other_defaults
+    other_defaults += change
 
 
 cdef inline TensorBase first_tensor(Call call):
@@ -85,7 +85,7 @@ cdef object from_sizes(PyObject** sizes, idx count, object dtype, object value):
 
 
 cdef object sized(Call call, object value):
-    dtype = wanted_dtype(call, default_is_cpu)
+    dtype = wanted_dtype(call, other_defaults == 0)
     if dtype is DECLINED or call.positional == 0:
         return DECLINED
     return from_sizes(call.values, call.positional, default_of(FLOATING) if dtype is None else dtype, value)
@@ -108,7 +108,7 @@ cdef object like(Call call, object value):
 
 
 cdef object data(Call call, object _setting):
-    dtype = wanted_dtype(call, default_is_cpu)
+    dtype = wanted_dtype(call, other_defaults == 0)
     if dtype is DECLINED or call.positional != 1 or first_tensor(call) is not None:
         return DECLINED
     return from_data(<object>call.values[0], dtype)
@@ -117,7 +117,7 @@ cdef object data(Call call, object _setting):
 cdef object counting(Call call, object _setting):
     cdef Layout layout
     cdef object start, end, step
-    dtype = wanted_dtype(call, default_is_cpu)
+    dtype = wanted_dtype(call, other_defaults == 0)
     if dtype is DECLINED or not 1 <= call.positional <= 3:
         return DECLINED
     start = <object>call.values[0] if call.positional > 1 else 0
@@ -186,11 +186,13 @@ cdef object reshaped(Call call, object _setting):
     return view_of(tensor, &layout, tensor.offset) if view_strides(tensor, &layout) else DECLINED
 
 
-cdef object read(Call call, object _setting):
+cdef object read(Call call, object views):
     tensor = first_tensor(call)
-    if tensor is None or call.positional != 2 or call.keywords != NULL or records(call):
+    if tensor is None or call.positional != 2 or call.keywords != NULL:
         return DECLINED
     key = <object>call.values[1]
+    if records(call):
+        return (<Operator?>views["select"]).run(call, None) if type(key) is int else DECLINED
     if is_basic(key):
         return basic_index(tensor, key)
     if isinstance(key, TensorBase) and (<TensorBase>key).dtype.code == INT64 and (<TensorBase>key).rank == 1:
@@ -224,7 +226,7 @@ cdef Path path_named(str name) except NULL:
 
 @cython.final
 cdef class Shortcut(Operator):
-    """An operator that tries a compiled path first. The setting is that path's fill value or dtype."""
+    """An operator that tries a compiled path first. The setting is that path's fill value, dtype or operators."""
 
     cdef Path path
     cdef object setting

@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 from bt._core.dtypes import DType
-from bt._core.shortcuts import note_other_default_device
+from bt._core.shortcuts import count_other_default_devices
 from bt._core.tensor import Tensor, allocate_like
 from bt._core.views import allocate_in_format, has_channels_last, is_dense_channels_last
 from bt._ops.declare import FUNCTIONS, attribute
@@ -59,22 +59,17 @@ class device:
         return device, (self.type,) if self.index is None else (self.type, self.index)
 
     def __enter__(self) -> device:
-        _defaults.devices.append(_as_default(self))
+        _defaults.devices.append(self)
+        count_other_default_devices(self.type != "cpu")
         return self
 
     def __exit__(self, *_: object) -> None:
-        _defaults.devices.pop()
+        count_other_default_devices(-(_defaults.devices.pop().type != "cpu"))
 
 
 CPU, META = device("cpu"), device("meta")
 DeviceLike = device | str | int | None
 _defaults = _Defaults()
-
-
-def _as_default(where: device) -> device:
-    if where.type != "cpu":
-        note_other_default_device()
-    return where
 
 
 def on_meta(where: DeviceLike, like: Tensor | None = None) -> bool:
@@ -100,7 +95,8 @@ def get_default_device() -> device:
 
 def set_default_device(where: DeviceLike, /) -> None:
     """Sets the device on which this thread's factories make tensors."""
-    _defaults.devices[0] = CPU if where is None else _as_default(device(where))
+    old, _defaults.devices[0] = _defaults.devices[0], CPU if where is None else device(where)
+    count_other_default_devices((_defaults.devices[0].type != "cpu") - (old.type != "cpu"))
 
 
 class _Constant:

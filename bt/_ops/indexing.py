@@ -96,7 +96,7 @@ READERS = {**VIEWS, "mask": pack, "indices": _take}
 
 
 @method
-@shortcut("read")
+@shortcut("read", VIEWS)
 @selector
 def __getitem__(self: Tensor, key: Any) -> Any:
     kind, view, rest = subscripts.parse(self, key)

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any
 
 DEFAULT_TIMEOUT = timedelta(minutes=30)
-BUSY_SECONDS = 0.002  # a wait polls flat out for this long, then yields the core between polls
+BUSY_SECONDS = 0.2  # MPI only moves data while it is polled, so a wait sleeps between polls only after this long
 
 
 class Backend:
@@ -77,13 +77,14 @@ class Work:
         while not self.is_completed():
             waited = time.monotonic() - start
             if waited < BUSY_SECONDS:
+                os.sched_yield()
                 continue
             for rank, started in self._group.departures().items():
                 if started < self._number if self._peer is None else rank == self._peer and waited > 1:
                     raise RuntimeError(f"rank {self._group.ranks[rank]} has ended without joining this operation")
             if waited > limit:
                 raise RuntimeError(f"timed out after {limit:g} seconds waiting for the other ranks")
-            time.sleep(min(waited / 50, 0.01))
+            time.sleep(min(waited / 1000, 0.01))
         return True
 
 
