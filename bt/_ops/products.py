@@ -92,12 +92,15 @@ def _add_product(addend: Tensor, left: Tensor, right: Tensor) -> Tensor:
     return product(left, right, addend, False, _other_product)
 
 
-@public()
-@primitive(
+_product_of_matrices = primitive(
     input=lambda grad, input_shape, mat2: _left_gradient(grad, input_shape, mat2),
     mat2=lambda grad, input, mat2_shape: _right_gradient(grad, input, mat2_shape),
     holomorphic=True,
 )
+
+
+@public()
+@_product_of_matrices
 def mm(input: Tensor, mat2: Tensor) -> Tensor:
     """The product of two matrices."""
     check_ranks("mm", input, mat2, 2, 2)
@@ -105,11 +108,7 @@ def mm(input: Tensor, mat2: Tensor) -> Tensor:
 
 
 @public()
-@primitive(
-    input=lambda grad, input_shape, mat2: _left_gradient(grad, input_shape, mat2),
-    mat2=lambda grad, input, mat2_shape: _right_gradient(grad, input, mat2_shape),
-    holomorphic=True,
-)
+@_product_of_matrices
 def bmm(input: Tensor, mat2: Tensor) -> Tensor:
     """The products of two equal batches of matrices."""
     check_ranks("bmm", input, mat2, 3, 3)

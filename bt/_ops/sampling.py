@@ -14,10 +14,11 @@ from bt._core.interop import as_array, from_array
 from bt._core.layout import broadcast_shapes
 from bt._core.operators import Operator
 from bt._core.tensor import Tensor, allocate, allocate_like
-from bt._ops.declare import FUNCTIONS, Number, function, inplace_method, primitive, public
+from bt._ops.declare import Number, function, inplace_method, primitive, public
 from bt._ops.factories import empty_like, new_tensor_of, sized
 from bt._ops.generator import Generator, stream_of
 from bt._ops.mutation import no_gradient
+from bt._ops.searching import searchsorted
 from bt._ops.views import view_as_real
 
 MANTISSA_BITS = {bfloat16: 8, float16: 11, float32: 24, float64: 53}
@@ -334,11 +335,7 @@ def _categories(input: Tensor, num_samples: int, replacement: bool, generator: G
         return scores.argmax(-1, keepdim=True) if num_samples == 1 else scores.topk(num_samples).indices
     totals = np.cumsum(as_array(input if input.dtype.itemsize >= 4 else input.float()), -1)
     draws = stream_of(generator).uniform(allocate(shape, float64), 0, 1)
-    return _searched(from_array(totals / totals[..., -1:], float64), draws)
-
-
-def _searched(bounds: Tensor, draws: Tensor) -> Tensor:
-    return FUNCTIONS["searchsorted"](bounds, draws)
+    return searchsorted(from_array(totals / totals[..., -1:], float64), draws)
 
 
 @function
